@@ -1,0 +1,52 @@
+# Run by assets.cmake: writes FILES, named by their paths under ROOT, to OUTPUT as the table TABLE.
+cmake_minimum_required(VERSION 3.18)
+
+set(REQUIRE_PATTERN "require\\(\"lib\\.([a-z_]+)\"\\)")
+
+# Redis has no `require`. Sets `source` to the file with each one replaced by a local, and adds the
+# definitions of those locals, each once and after what it needs, to the property `modules`.
+function(link_lua path)
+  file(READ ${path} text)
+  string(REGEX MATCHALL ${REQUIRE_PATTERN} requires "${text}")
+  foreach(require IN LISTS requires)
+    string(REGEX REPLACE ${REQUIRE_PATTERN} "\\1" module ${require})
+    get_property(modules GLOBAL PROPERTY modules)
+    string(FIND "${modules}" "local lib_${module} =" found)
+    if(found EQUAL -1)
+      link_lua(${ROOT}/lib/${module}.lua)
+      set_property(GLOBAL APPEND_STRING PROPERTY modules
+                   "local lib_${module} = (function()\n${source}end)()\n")
+    endif()
+  endforeach()
+  string(REGEX REPLACE ${REQUIRE_PATTERN} "lib_\\1" text "${text}")
+  set(source "${text}" PARENT_SCOPE)
+endfunction()
+
+set(rows "")
+set(arrays "")
+foreach(path IN LISTS FILES)
+  file(RELATIVE_PATH name ${ROOT} ${path})
+  if(path STREQUAL CHART_JS)
+    set(name vendor/chart.js)
+  endif()
+  if(name MATCHES "^lib/.*\\.lua$")
+    continue()
+  elseif(name MATCHES "^(.*)\\.lua$")
+    set(name ${CMAKE_MATCH_1})
+    set_property(GLOBAL PROPERTY modules "")
+    link_lua(${path})
+    get_property(modules GLOBAL PROPERTY modules)
+    string(HEX "${modules}${source}" hex)
+  else()
+    file(READ ${path} hex HEX)
+  endif()
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+  list(LENGTH rows index)
+  string(APPEND arrays "static const char file_${index}[] = \"${escaped}\";\n")
+  list(APPEND rows "    {\"${name}\", file_${index}, sizeof file_${index} - 1},\n")
+endforeach()
+
+list(SORT rows)
+list(JOIN rows "" rows)
+file(WRITE ${OUTPUT} "#include \"fanwire/assets.h\"\n${arrays}"
+                     "const struct asset ${TABLE}[] = {\n${rows}    {0},\n};\n")

@@ -1,0 +1,16 @@
+// Allocation that cannot fail: running out of memory ends the process, and its supervisor
+// replaces it.
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
+#define MAX_OF(a, b) ((a) > (b) ? (a) : (b))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+// Zeroed.
+void *memory_new(size_t size) __attribute__((returns_nonnull));
+void *memory_resize(void *block, size_t size) __attribute__((returns_nonnull));
+char *text_copy(const char *text) __attribute__((returns_nonnull));
+char *text_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));

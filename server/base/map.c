@@ -1,0 +1,92 @@
+#include "fanwire/map.h"
+
+#include <sodium.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "fanwire/memory.h"
+
+static unsigned keyed_hash(const void *key, size_t length) {
+    static unsigned char secret[crypto_shorthash_KEYBYTES];
+    static bool has_secret;
+    if (!has_secret) {
+        randombytes_buf(secret, sizeof secret);
+        has_secret = true;
+    }
+    unsigned hash[crypto_shorthash_BYTES / sizeof(unsigned)];
+    crypto_shorthash((unsigned char *)hash, key, length, secret);
+    return hash[0];
+}
+
+#define HASH_FUNCTION(key, length, hash) ((hash) = keyed_hash(key, length))
+#include <uthash.h>
+
+struct map_entry {
+    UT_hash_handle hh;
+    void *value;
+    char key[];
+};
+
+static map_entry *find(const map *map, const char *key) {
+    map_entry *entry = NULL;
+    HASH_FIND_STR(map->entries, key, entry);
+    return entry;
+}
+
+void *map_get(const map *map, const char *key) {
+    map_entry *entry = find(map, key);
+    return entry ? entry->value : NULL;
+}
+
+const char *map_put(map *map, const char *key, void *value) {
+    size_t length = strlen(key);
+    map_entry *entry = memory_new(sizeof *entry + length + 1);
+    memcpy(entry->key, key, length + 1);
+    entry->value = value;
+    HASH_ADD_KEYPTR(hh, map->entries, entry->key, length, entry);
+    return entry->key;
+}
+
+void *map_remove(map *map, const char *key) {
+    map_entry *entry = find(map, key);
+    if (!entry) {
+        return NULL;
+    }
+    void *value = entry->value;
+    HASH_DEL(map->entries, entry);
+    free(entry);
+    return value;
+}
+
+size_t map_count(const map *map) {
+    return HASH_COUNT(map->entries);
+}
+
+map_entry *map_first(const map *map) {
+    return map->entries;
+}
+
+map_entry *map_next(const map_entry *entry) {
+    return entry->hh.next;
+}
+
+const char *map_key(const map_entry *entry) {
+    return entry->key;
+}
+
+void *map_value(const map_entry *entry) {
+    return entry->value;
+}
+
+void map_clear(map *map, void (*free_value)(void *)) {
+    map_entry *entry = map->entries;
+    HASH_CLEAR(hh, map->entries);
+    while (entry) {
+        map_entry *next = map_next(entry);
+        if (free_value) {
+            free_value(entry->value);
+        }
+        free(entry);
+        entry = next;
+    }
+}

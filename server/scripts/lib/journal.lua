@@ -1,0 +1,21 @@
+-- Leaves work for later; see journal.h.
+local store = require("lib.store")
+
+local journal = {}
+
+journal.pending = store.slot .. "pending"
+-- Cluster only: finished entries, kept for a while in case a failover undoes part of their work.
+journal.recent = store.slot .. "recent"
+
+--- Adds the entry, or makes it young again. Returns its stamp.
+---@param kind string
+---@param id string an account in this script's slot
+---@param detail? string
+---@return string
+function journal.add(kind, id, detail)
+  local entry = kind .. " " .. id .. " " .. (detail or "")
+  redis.call("ZADD", journal.pending, store.now_us_text, entry)
+  return store.now_us_text
+end
+
+return journal
