@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["build*/", "bench/peers/"] },
+  { ignores: ["build*/", "**/dist/"] },
   js.configs.recommended,
   {
     rules: {
@@ -14,6 +14,7 @@ export default [
     },
   },
   { ignores: ["web/**"], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ["bench/peers/bun.js"], languageOptions: { globals: { Bun: "readonly" } } },
   // Browser tests hand functions to the page.
   { files: ["web/**", "tests/web/**"], languageOptions: { globals: globals.browser } },
   {

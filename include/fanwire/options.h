@@ -35,6 +35,7 @@ typedef struct options {
     const char *jwt_issuer;
     const char *jwt_audience;
     const char *jwt_id_claim;
+    bool change_login;
     const char *profile_url;
     const char *webhook_url;
     const char *webhook_secret;
@@ -62,6 +63,7 @@ typedef struct options {
     struct text_list operands; // the words after the command
     const char *columns;
     const char *follow_key;
+    const char *source_redis; // stands in for the URL operand of `import redis`
     bool dry_run;
     bool touch_password_accounts;
     bool repair;
