@@ -26,4 +26,6 @@ typedef struct identity {
 
 // Frees each pointer with free(). Takes NULL.
 void identity_free(identity *identity);
+// Without the claims and the grant: enough to confirm the token again.
+identity *identity_copy(const identity *identity);
 bool grant_names(const struct grant *grant, const char *id);

@@ -26,12 +26,15 @@ struct journal_kind {
 };
 
 journal *journal_new(loop *loop, redis *redis, store *store, stats *stats);
+// No sweep starts from now on.
+void journal_stop(journal *journal);
 void journal_free(journal *journal);
 // `kind` must outlive the journal.
 void journal_register(journal *journal, const struct journal_kind *kind, void *context);
 // Sweeps every second on one Redis and every two on Cluster; one worker takes each turn.
 void journal_start(journal *journal);
-// Sweeps now. With `skip_grace`, entries of every age are handed over. `done` runs once.
+// Sweeps now. With `skip_grace`, entries of every age are handed over, and `done` runs when all
+// have been. Without, `done` runs after a moment even if a backlog is left.
 void journal_sweep(journal *journal, bool skip_grace, callback done, void *context);
 
 // With success the entries are removed, unless written again since. Otherwise they come back.

@@ -16,7 +16,7 @@ struct request {
     // The token's owner: the backend when `as` is used, and NULL before sign-in.
     const identity *identity;
     const char *address;     // the client's IP address
-    struct session *session; // NULL over HTTP, and once the connection has closed
+    struct session *session; // NULL over HTTP
     arena arena;
     void *state;   // the handler's own, usually from the arena
     buffer result; // the JSON that request_finish sends

@@ -18,6 +18,7 @@ void session_close(session *session, enum close_code code);
 void session_free(session *session);
 
 // For the domains.
+// NULL once the connection has gone.
 connection *session_connection(const session *session);
 // NULL before sign-in.
 const identity *session_identity(const session *session);
@@ -28,6 +29,9 @@ uint64_t session_tag(const session *session);
 
 // What the hub keeps for a session.
 struct session_guest {
+    // Set it to get one `answered`, when the call that is running has had its answer sent.
+    bool awaits_answer;
+    void (*answered)(struct session_guest *guest);
     void (*drained)(struct session_guest *guest);
     void (*closed)(struct session_guest *guest);
 };

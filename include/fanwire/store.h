@@ -19,8 +19,9 @@ typedef struct store_key {
 
 store *store_new(redis *redis, const options *options);
 void store_free(store *store);
-// Records the format in a new store. Runs the loop; returns false after log_fatal for a newer one.
-bool store_check_format(store *store, loop *loop);
+// Runs the loop, and returns false after log_fatal for a store of a newer format. With `may_write`,
+// a new store gets its format recorded.
+bool store_check_format(store *store, loop *loop, bool may_write);
 bool store_is_cluster(const store *store);
 
 // fw:{ID}:NAME. With "*" for the id, a pattern for redis_scan.

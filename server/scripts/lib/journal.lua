@@ -18,4 +18,12 @@ function journal.add(kind, id, detail)
   return store.now_us_text
 end
 
+--- Cluster only: records work that needs doing again only if a failover follows soon.
+---@param kind string
+---@param id string
+---@param detail string
+function journal.add_finished(kind, id, detail)
+  redis.call("ZADD", journal.recent, store.now_us_text, kind .. " " .. id .. " " .. detail)
+end
+
 return journal

@@ -1,0 +1,21 @@
+-- Reads a page of this slot's pending entries, oldest first.
+-- Arguments: the latest stamp to read or 0 for now, offset, limit, 1 to drop old finished entries.
+-- Returns {now in microseconds, {entry, stamp, ...}}.
+local journal = require("lib.journal")
+local store = require("lib.store")
+
+local KEEP_US = 60 * 1000000
+local DROP_AT_ONCE = 10000
+
+if store.arg(4) == "1" then
+  local old = redis.call("ZCOUNT", journal.recent, "-inf", store.digits(store.now_us - KEEP_US))
+  if old > 0 then
+    redis.call("ZREMRANGEBYRANK", journal.recent, 0, math.min(old, DROP_AT_ONCE) - 1)
+  end
+end
+
+local latest = store.arg(1) == "0" and store.now_us_text or store.arg(1)
+local page = redis.call(
+  "ZRANGEBYSCORE", journal.pending, "-inf", latest, "WITHSCORES", "LIMIT", store.arg(2), store.arg(3)
+)
+return { store.now_us, page }

@@ -1,0 +1,136 @@
+-- The deciding half of each kind of change. It runs on the side that owns the fact: the target's
+-- for a follow or an unfollow, and the actor's for the rest. Each function returns an outcome.
+local outcome = require("lib.outcome")
+local side = require("lib.side")
+
+local decide = {}
+
+---@param is_changed boolean
+---@return integer
+local function changed_if(is_changed)
+  return is_changed and outcome.CHANGED or outcome.UNCHANGED
+end
+
+--- Adds the other to a sorted set that only tied pairs use.
+---@param this Side
+---@param name string
+---@param at string
+---@return boolean is_new
+local function enter(this, name, at)
+  if redis.call("ZADD", this.me.base .. name, "NX", at, this.other) == 0 then
+    return false
+  end
+  this.is_changed = true
+  side.note(this)
+  return true
+end
+
+---@param this Side
+---@param at string
+---@return integer
+local function request(this, at)
+  local is_new = enter(this, "requests", at)
+  if is_new then
+    local alerts = side.may_alert(this, "withdrew")
+    if alerts then
+      side.alert(this, "q", this.other)
+    end
+    side.report(this, "request", alerts)
+  end
+  return changed_if(is_new) + outcome.IS_REQUESTED
+end
+
+--- For a new fan, also returns the view, which saves reading back what was just written.
+---@param this Side
+---@param at string
+---@return integer, View?
+function decide.follow(this, at)
+  local me = this.me
+  if not me.is_live then
+    return outcome.UNKNOWN_TARGET
+  elseif side.has_block(this) then
+    return outcome.BLOCKED
+  end
+  if me.is_private and not this.is_import then
+    if not redis.call("ZSCORE", me.base .. "fans", this.other) then
+      return request(this, at)
+    end
+  end
+  local is_new, is_mutual = side.add_fan(this, at)
+  if not is_new then
+    is_mutual = redis.call("ZSCORE", me.base .. "mutual", this.other)
+  end
+  local result = changed_if(is_new) + outcome.IS_FOLLOWING + (is_mutual and outcome.IS_MUTUAL or 0)
+  if is_new and not this.tie then
+    return result, { fan_at = at, is_one_way = not is_mutual }
+  end
+  return result
+end
+
+---@param this Side
+---@return integer
+function decide.unfollow(this)
+  if not this.me.is_live then
+    return outcome.UNCHANGED
+  elseif this.tie and side.remove(this, "requests") then
+    side.note(this, "withdrew")
+    return outcome.CHANGED
+  end
+  return changed_if(side.drop_fan(this))
+end
+
+---@param this Side
+---@return integer
+function decide.remove_fan(this)
+  return changed_if(side.drop_fan(this))
+end
+
+---@param this Side
+---@param at string
+---@return integer
+function decide.accept(this, at)
+  return changed_if(side.since(this, "requests") and side.add_fan(this, at))
+end
+
+---@param this Side
+---@return integer
+function decide.reject(this)
+  return changed_if(side.remove(this, "requests"))
+end
+
+---@param this Side
+---@param at string
+---@return integer
+function decide.block(this, at)
+  local is_new = enter(this, "blocked", at)
+  if is_new then
+    side.cut(this)
+  end
+  return changed_if(is_new)
+end
+
+---@param this Side
+---@return integer
+function decide.unblock(this)
+  return changed_if(side.remove(this, "blocked"))
+end
+
+---@param this Side
+---@param at string
+---@return integer
+function decide.mute(this, at)
+  return changed_if(enter(this, "muted", at))
+end
+
+---@param this Side
+---@return integer
+function decide.unmute(this)
+  return changed_if(side.remove(this, "muted"))
+end
+
+---@return integer
+function decide.settle()
+  return outcome.UNCHANGED
+end
+
+return decide

@@ -1,0 +1,148 @@
+-- An account's stored events: "SEQ KIND AT REST", newest first. Notices have a list of their own,
+-- so that a flood of fans cannot push them out.
+local feed = require("lib.feed")
+local store = require("lib.store")
+
+local inbox = {}
+
+local KEEP = 500
+local TRIM_ABOVE = 550
+local LISTS = { "inbox", "notices" }
+
+---@param entry string
+---@return number
+local function seq_of(entry)
+  return tonumber(entry:match("^%d+"))
+end
+
+--- Remembers the newest seq that was dropped, so that a replay from before it can say `gap`.
+---@param me Account
+---@param key string
+local function trim(me, key)
+  local dropped = seq_of(redis.call("LINDEX", key, KEEP))
+  redis.call("LTRIM", key, 0, KEEP - 1)
+  if dropped > (tonumber(redis.call("HGET", me.key, "dropped")) or 0) then
+    redis.call("HSET", me.key, "dropped", store.digits(dropped))
+  end
+end
+
+--- Stores an event and publishes it with the seq before it, by which a worker sees a missed one.
+---@param me Account
+---@param kind "f"|"m"|"q"|"a"|"n" new_fan, now_mutual, follow_request, follow_accepted, notice
+---@param rest string
+function inbox.push(me, kind, rest)
+  local previous = me.seq
+  local next_seq = tonumber(previous) + 1
+  local seq = next_seq > store.now_us and store.digits(next_seq) or store.now_us_text
+  local entry = seq .. " " .. kind .. " " .. store.now_ms_text .. " " .. rest
+  local key = me.base .. (kind == "n" and "notices" or "inbox")
+  if redis.call("LPUSH", key, entry) > TRIM_ABOVE then
+    trim(me, key)
+  end
+  redis.call("HSET", me.key, "seq", seq)
+  me.seq = seq
+  feed.tell(me.id, me.id .. " e " .. previous .. " " .. entry)
+end
+
+--- How many entries of a list are later than `seq`, and its length.
+---@param key string
+---@param seq number
+---@return integer, integer
+local function count_later(key, seq)
+  local length = redis.call("LLEN", key)
+  local low, high = 0, length
+  while low < high do
+    local middle = math.floor((low + high) / 2)
+    if seq_of(redis.call("LINDEX", key, middle)) > seq then
+      low = middle + 1
+    else
+      high = middle
+    end
+  end
+  return low, length
+end
+
+--- Returns the seq read up to, the unread count, and the newest seq that was dropped.
+---@param me Account
+---@return number, integer, number
+function inbox.marks(me)
+  local fields = redis.call("HMGET", me.key, "read", "dropped")
+  local read, unread = tonumber(fields[1]) or 0, 0
+  if read < tonumber(me.seq) then
+    for _, name in ipairs(LISTS) do
+      unread = unread + count_later(me.base .. name, read)
+    end
+  end
+  return read, unread, tonumber(fields[2]) or 0
+end
+
+--- Sends `read` to the account's connections, and returns the unread count.
+---@param me Account
+---@return integer
+function inbox.tell_unread(me)
+  local read, unread = inbox.marks(me)
+  feed.tell(me.id, me.id .. " u " .. store.digits(read) .. " " .. unread)
+  return unread
+end
+
+--- Adds up to `count` entries of one list that come after `seq` in the order asked for.
+---@param found table[]
+---@param key string
+---@param is_oldest_first boolean
+---@param seq number
+---@param count integer
+---@return integer length
+local function gather(found, key, is_oldest_first, seq, count)
+  local later, length = count_later(key, is_oldest_first and seq or seq - 1)
+  local first, last = later, later + count - 1
+  if is_oldest_first then
+    first, last = math.max(later - count, 0), later - 1
+  end
+  if last >= 0 then
+    for _, entry in ipairs(redis.call("LRANGE", key, first, last)) do
+      found[#found + 1] = { order = seq_of(entry) * (is_oldest_first and 1 or -1), entry = entry }
+    end
+  end
+  return length
+end
+
+--- A page of both lists, merged. Returns the entries, whether more follow, and the total.
+---@param me Account
+---@param is_oldest_first boolean
+---@param after number|nil a seq
+---@param offset integer
+---@param limit integer
+---@return string[], boolean, integer
+function inbox.read(me, is_oldest_first, after, offset, limit)
+  local found, total = {}, 0
+  after = after or (is_oldest_first and 0 or math.huge)
+  for _, name in ipairs(LISTS) do
+    total = total + gather(found, me.base .. name, is_oldest_first, after, offset + limit + 1)
+  end
+  table.sort(found, function(a, b)
+    return a.order < b.order
+  end)
+  local entries = {}
+  for index = offset + 1, math.min(offset + limit, #found) do
+    entries[#entries + 1] = found[index].entry
+  end
+  return entries, #found > offset + limit, total
+end
+
+--- Removes every event about `other`.
+---@param me Account
+---@param other string
+function inbox.purge(me, other)
+  local key, newest = me.base .. "inbox", nil
+  for _, entry in ipairs(redis.call("LRANGE", key, 0, -1)) do
+    if entry:find(other, 1, true) and entry:match("^%d+ . %d+ (%S+)") == other then
+      redis.call("LREM", key, 1, entry)
+      newest = newest or seq_of(entry)
+    end
+  end
+  if newest and newest > (tonumber(redis.call("HGET", me.key, "read")) or 0) then
+    inbox.tell_unread(me)
+  end
+end
+
+return inbox

@@ -1,0 +1,140 @@
+-- A change between two accounts, as steps that each touch one account's keys: admit on the
+-- mirroring side, decide on the owning side, then mirror until neither side has more to say.
+-- graph/change.lua runs them all at once, and graph/step.lua one at a time.
+local decide = require("lib.decide")
+local feed = require("lib.feed")
+local limits = require("lib.limits")
+local mirror = require("lib.mirror")
+local outcome = require("lib.outcome")
+local side = require("lib.side")
+local store = require("lib.store")
+
+local pair = {}
+
+---@class Change
+---@field kind string a function of lib/decide.lua
+---@field actor string
+---@field target string
+---@field is_import boolean
+---@field detail string an import's time or 0, or else the tag of the session that asked
+
+--- A change's line is "KIND ACTOR TARGET MODE DETAIL", where the mode is "i" for an import.
+pair.LINE = "(%S+) (%S+) (%S+) (.) (%d+)"
+
+local DECIDED_BY_TARGET = { follow = true, unfollow = true }
+local NEEDS_TARGET = { block = true, mute = true }
+-- These need both directions in step, so their first view is always answered.
+local IS_ANSWERED = { block = true, settle = true }
+
+---@param kind string
+---@param actor string
+---@param target string
+---@param mode string
+---@param detail string
+---@return Change
+function pair.change(kind, actor, target, mode, detail)
+  return { kind = kind, actor = actor, target = target, is_import = mode == "i", detail = detail }
+end
+
+---@param change Change
+---@param is_owner boolean
+---@return Side
+function pair.open(change, is_owner)
+  local this
+  if is_owner == (DECIDED_BY_TARGET[change.kind] or false) then
+    this = side.open(change.target, change.actor, change.is_import)
+  else
+    this = side.open(change.actor, change.target, change.is_import)
+  end
+  if change.kind == "settle" then
+    side.mend_tie(this)
+  end
+  return this
+end
+
+---@param change Change
+---@param me Account
+---@return integer|nil
+local function actor_refusal(change, me)
+  if not me.is_live then
+    return outcome.UNKNOWN_ACTOR
+  elseif me.is_suspended and not change.is_import then
+    return outcome.SUSPENDED
+  end
+end
+
+--- Has the actor's other connections told of the new relation.
+---@param change Change
+---@param this Side
+local function tell_actor(change, this)
+  if this.me.id == change.actor and not change.is_import then
+    feed.tell(change.actor, change.actor .. " r " .. change.detail .. " " .. change.target)
+    this.has_told = true
+  end
+end
+
+---@param result integer
+---@return boolean
+function pair.is_change(result)
+  return result % outcome.IS_FOLLOWING == outcome.CHANGED
+end
+
+--- Returns a refusal, or nil.
+---@param change Change
+---@param this Side the mirroring side
+---@return integer|nil
+function pair.admit(change, this)
+  if not DECIDED_BY_TARGET[change.kind] then
+    return NEEDS_TARGET[change.kind] and not this.me.is_live and outcome.UNKNOWN_TARGET or nil
+  end
+  local refusal = actor_refusal(change, this.me)
+  if refusal or change.kind ~= "follow" then
+    return refusal
+  elseif side.has_block(this) then
+    return outcome.BLOCKED
+  elseif limits.are_set and not change.is_import then
+    return limits.admit(this)
+  end
+end
+
+--- Returns the outcome, and the view if it is already at hand.
+---@param change Change
+---@param this Side the owning side
+---@return integer, View?
+function pair.decide(change, this)
+  if not DECIDED_BY_TARGET[change.kind] and change.kind ~= "settle" then
+    local refusal = actor_refusal(change, this.me)
+    if refusal then
+      return refusal
+    end
+  end
+  local at = change.is_import and change.detail ~= "0" and change.detail or store.now_ms_text
+  local result, view = decide[change.kind](this, at)
+  if pair.is_change(result) then
+    tell_actor(change, this)
+  end
+  return result, view
+end
+
+--- The mirroring side's step after a decision. `view` is nil if a later one has overtaken it.
+--- Returns whether to answer, and whether the two are mutual.
+---@param change Change
+---@param this Side
+---@param view View|nil
+---@param is_changed boolean
+---@return boolean, boolean?
+function pair.conclude(change, this, view, is_changed)
+  if limits.are_set and change.kind == "follow" and not change.is_import then
+    limits.charge(this, is_changed)
+  end
+  local answers, is_mutual
+  if view then
+    answers, is_mutual = mirror.apply(this, view, is_changed and change.kind or "settle")
+  end
+  if is_changed then
+    tell_actor(change, this)
+  end
+  return answers or IS_ANSWERED[change.kind] or false, is_mutual
+end
+
+return pair
