@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(fanwire VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "A follow graph and live notifications from one binary")
 
@@ -27,3 +27,5 @@ if(FANWIRE_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
 endif()
+
+include(cmake/install.cmake)
