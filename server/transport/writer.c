@@ -1,0 +1,203 @@
+#include "writer.h"
+
+#include <utlist.h>
+
+struct writer {
+    loop *loop;
+    connection *waiting;
+    task yield;
+    task flush;
+    timer *hold;
+    buffer scratch;
+};
+
+static writer *writer_of(const connection *connection) {
+    return connection->peer->transport->writer;
+}
+
+static stats *stats_of(const connection *connection) {
+    return connection->peer->transport->app->stats;
+}
+
+size_t connection_backlog(const connection *connection) {
+    return connection->outbox.length + connection->unsent;
+}
+
+static void account(const connection *connection, size_t backlog_before) {
+    stats_of(connection)->gauges.queued_bytes +=
+        (int64_t)connection_backlog(connection) - (int64_t)backlog_before;
+}
+
+static void drop_outbox(connection *connection) {
+    size_t before = connection_backlog(connection);
+    outbox_clear(&connection->outbox);
+    account(connection, before);
+}
+
+// The frames are ready made, so they go out as raw bytes. libwebsockets keeps what the socket does
+// not take, and must get no more until it has sent that.
+static void write_out(connection *connection) {
+    buffer *scratch = &writer_of(connection)->scratch;
+    struct lws *wsi = connection->peer->wsi;
+    size_t before = connection_backlog(connection);
+    while (connection->outbox.first && !connection->is_broken && !lws_partial_buffered(wsi)) {
+        outbox_take(&connection->outbox, scratch);
+        connection->is_broken =
+            lws_write(wsi, (unsigned char *)scratch->data, scratch->length, LWS_WRITE_RAW) < 0;
+        connection->unsent = lws_partial_buffered(wsi) ? scratch->length : 0;
+    }
+    account(connection, before);
+}
+
+static void visit(connection *connection) {
+    write_out(connection);
+    if (connection->is_broken) {
+        peer_abort(connection->peer);
+        return;
+    }
+    // A closing connection must read, to see the client's own close frame.
+    bool should_pause = connection->wants_pause && !connection->close_code;
+    if (should_pause != connection->is_paused) {
+        connection->is_paused = should_pause;
+        lws_rx_flow_control(connection->peer->wsi, !should_pause);
+    }
+    if (connection_backlog(connection) > 0) {
+        return;
+    }
+    if (connection->close_code) {
+        lws_callback_on_writable(connection->peer->wsi); // only there can it send a close frame
+    } else if (connection->wants_drained) {
+        connection->wants_drained = false;
+        session_drained(connection->session);
+    }
+}
+
+static void unlist(connection *connection) {
+    if (connection->prev) {
+        DL_DELETE(writer_of(connection)->waiting, connection);
+        connection->prev = NULL;
+    }
+}
+
+static void flush(void *context) {
+    writer *writer = context;
+    while (writer->waiting && !timer_is_running(writer->hold)) {
+        connection *connection = writer->waiting;
+        unlist(connection);
+        visit(connection);
+    }
+}
+
+// Going to the back of the queue lets this turn's other tasks add their output, and lets Redis get
+// its commands and work on them while we write.
+static void flush_later(void *context) {
+    writer *writer = context;
+    loop_defer(writer->loop, &writer->flush);
+}
+
+writer *writer_new(loop *loop) {
+    writer *writer = memory_new(sizeof *writer);
+    writer->loop = loop;
+    writer->yield = (task){.run = flush_later, .context = writer};
+    writer->flush = (task){.run = flush, .context = writer};
+    writer->hold = timer_new(loop, flush_later, writer);
+    return writer;
+}
+
+void writer_free(writer *writer) {
+    loop_cancel(writer->loop, &writer->yield);
+    loop_cancel(writer->loop, &writer->flush);
+    timer_free(writer->hold);
+    buffer_free(&writer->scratch);
+    free(writer);
+}
+
+void connection_hold_writes(connection *any, int64_t up_to_ms) {
+    writer *writer = writer_of(any);
+    bool is_held = timer_is_running(writer->hold);
+    if (up_to_ms > 0 && !is_held) {
+        timer_start(writer->hold, up_to_ms, 0);
+    } else if (up_to_ms <= 0 && is_held) {
+        timer_stop(writer->hold);
+        loop_defer(writer->loop, &writer->yield);
+    }
+}
+
+void writer_visit_later(connection *connection) {
+    if (!connection->prev) {
+        writer *writer = writer_of(connection);
+        DL_APPEND(writer->waiting, connection);
+        loop_defer(writer->loop, &writer->yield);
+    }
+}
+
+// A burst is written as it grows, so only a full socket can make the outbox reach its limit.
+static void after_adding(connection *connection, size_t backlog_before) {
+    account(connection, backlog_before);
+    writer_visit_later(connection);
+    if (connection->outbox.length < WRITE_SIZE) {
+        return;
+    }
+    write_out(connection);
+    if (connection->outbox.length > BACKLOG_MAX) {
+        stats_of(connection)->counters.slow_readers_closed += !connection->is_broken;
+        drop_outbox(connection);
+        connection_close(connection, CLOSE_TOO_SLOW);
+    }
+}
+
+static void send_frame(connection *connection, enum opcode opcode, const char *payload,
+                       size_t length) {
+    if (!connection->close_code) {
+        size_t before = connection_backlog(connection);
+        outbox_add(&connection->outbox, opcode, payload, length);
+        after_adding(connection, before);
+    }
+}
+
+void connection_send(connection *connection, const char *text, size_t length) {
+    send_frame(connection, OPCODE_TEXT, text, length);
+}
+
+// libwebsockets does not report an empty pong, so the ping has a payload.
+void writer_ping(connection *connection) {
+    send_frame(connection, OPCODE_PING, "?", 1);
+}
+
+void connection_send_broadcast(connection *connection, broadcast *broadcast) {
+    if (!connection->close_code) {
+        size_t before = connection_backlog(connection);
+        outbox_add_broadcast(&connection->outbox, broadcast);
+        after_adding(connection, before);
+    }
+}
+
+void connection_await_drain(connection *connection) {
+    connection->wants_drained = true;
+    writer_visit_later(connection);
+}
+
+void connection_pause(connection *connection, bool is_paused) {
+    connection->wants_pause = is_paused;
+    if (is_paused != connection->is_paused) {
+        writer_visit_later(connection);
+    }
+}
+
+static void forget_unsent(connection *connection) {
+    stats_of(connection)->gauges.queued_bytes -= (int64_t)connection->unsent;
+    connection->unsent = 0;
+}
+
+void writer_resume(connection *connection) {
+    if (connection_backlog(connection) > 0 && !lws_partial_buffered(connection->peer->wsi)) {
+        forget_unsent(connection);
+        writer_visit_later(connection);
+    }
+}
+
+void writer_forget(connection *connection) {
+    drop_outbox(connection);
+    forget_unsent(connection);
+    unlist(connection);
+}
