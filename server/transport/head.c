@@ -1,5 +1,6 @@
 #include "head.h"
 
+#include "fanwire/memory.h"
 #include "origin.h"
 
 #define FORWARDED_HOST "x-forwarded-host:"
