@@ -184,7 +184,9 @@ export async function startSentinel({ args = [], password, sentinelPassword } = 
     return nodes.find((node) => node.port === Number(port));
   }
   const login = password ? `:${encodeURIComponent(password)}@` : "";
-  const query = sentinelPassword ? `?sentinel_password=${encodeURIComponent(sentinelPassword)}` : "";
+  const query = sentinelPassword
+    ? `?sentinel_password=${encodeURIComponent(sentinelPassword)}`
+    : "";
   return {
     url: `redis+sentinel://${login}${HOST}:${sentinel.port}/main${query}`,
     nodes,
