@@ -1,7 +1,7 @@
 -- Records webhooks with the write that causes them, in a list for each slot, oldest first.
 --
--- An entry is "STAMP TYPE FROM TO AT ALERT", and its stamp makes it unique. What the cap has dropped
--- is stood for by one entry at the head, "STAMP gap - - AT 0", which each drop writes anew.
+-- An entry is "STAMP TYPE FROM TO AT ALERT", and its stamp makes it unique. One entry at the head,
+-- "STAMP gap - - AT 0", stands for all that the cap has dropped, and each drop writes it anew.
 local store = require("lib.store")
 
 local outbox = {}
