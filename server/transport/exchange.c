@@ -36,10 +36,6 @@ static ssize_t write_some(const peer *peer, const char *bytes, size_t length) {
     return SSL_get_error(ssl, taken) == SSL_ERROR_WANT_WRITE ? 0 : -1;
 }
 
-static void close_politely(peer *peer) {
-    lws_set_timeout(peer->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
-}
-
 static void linger(peer *peer) {
     if (lws_get_ssl(peer->wsi)) {
         SSL_shutdown(lws_get_ssl(peer->wsi));
@@ -64,7 +60,7 @@ static void finish(exchange *exchange) {
     lws_rx_flow_control(peer->wsi, 1);
     if (exchange->is_last || peer->transport->drain || holds_more_input(peer) ||
         lws_http_transaction_completed(peer->wsi)) {
-        close_politely(peer);
+        peer_close(peer);
         return;
     }
     exchange_end(peer);

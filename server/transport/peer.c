@@ -126,6 +126,10 @@ void peer_service(peer *peer, short events) {
     lws_service_fd(peer->transport->lws, &poll);
 }
 
+void peer_close(peer *peer) {
+    lws_set_timeout(peer->wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
+}
+
 // Any other way to close would first try, for seconds, to send what the client is not reading.
 void peer_abort(peer *peer) {
     peer_service(peer, LWS_POLLHUP);

@@ -13,6 +13,7 @@ typedef struct peer {
     struct lws *wsi;
     struct exchange *exchange;     // the HTTP request in hand
     struct connection *connection; // the WebSocket
+    struct surplus *surplus;       // see tls_socket.h
     struct peer *prev, *next;
     struct alarm alarm;
     struct in6_addr address;
@@ -34,7 +35,9 @@ void peer_free(peer *peer);
 bool peer_count_as(peer *peer, const struct in6_addr *client);
 void peer_uncount(peer *peer);
 
-// Drops the socket with whatever is unsent. Never from inside a callback of libwebsockets.
+// Closes as the protocols ask. Neither this nor peer_abort may run in a callback of libwebsockets.
+void peer_close(peer *peer);
+// Drops the socket with whatever is unsent.
 void peer_abort(peer *peer);
 // The same after a delay, in place of whatever the peer's alarm was set for.
 void peer_abort_in(peer *peer, int64_t delay_ms);

@@ -7,6 +7,7 @@
 #include "exchange.h"
 #include "fanwire/log.h"
 #include "site.h"
+#include "tls_socket.h"
 #include "writer.h"
 
 // Every WebSocket holds a buffer of this size, and a longer message arrives in pieces.
@@ -43,6 +44,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     case LWS_CALLBACK_WSI_DESTROY:
         lws_set_opaque_user_data(wsi, NULL);
         end_peer(peer);
+        tls_socket_forget(peer);
         peer_free(peer);
         return 0;
     case LWS_CALLBACK_RAW_ADOPT: // a CONNECT request
@@ -127,6 +129,7 @@ transport *transport_new(app *app, listeners *listeners, size_t worker) {
     *transport = (struct transport){.app = app, .listeners = listeners, .worker = worker};
     transport->wheel = wheel_new(app->loop);
     transport->writer = writer_new(app->loop);
+    transport->tls_sockets = tls_sockets_new(app->loop);
     transport->site = site_new(app->options);
     if (!start_library(transport)) {
         transport_free(transport);
@@ -175,6 +178,7 @@ void transport_free(transport *transport) {
     transport->drain = NULL;
     stop_library(transport);
     site_free(transport->site);
+    tls_sockets_free(transport->tls_sockets);
     writer_free(transport->writer);
     wheel_free(transport->wheel);
     free(transport);

@@ -3,6 +3,7 @@
 #include <uv.h>
 
 #include "fanwire/clock.h"
+#include "tls_socket.h"
 #include "writer.h"
 
 // How long a closing client has to read what came before the close frame.
@@ -97,6 +98,7 @@ static void begin(peer *peer) {
     connection->peer = peer;
     peer->connection = connection;
     app_of(connection)->stats->gauges.websockets++;
+    tls_socket_install(peer);
     note_life(connection);
     set_alarm(connection);
     connection->session = session_new(app_of(connection), connection);
@@ -110,7 +112,7 @@ void websocket_end(peer *peer) {
     connection->close_code = CLOSE_GOING_AWAY;
     session_free(connection->session);
     app_of(connection)->stats->gauges.websockets--;
-    wheel_cancel(peer->transport->wheel, &peer->alarm);
+    peer_abort_in(peer, CLOSING_MS);
     writer_forget(connection);
     buffer_free(&connection->message);
     free(connection);
@@ -160,17 +162,16 @@ static const char *close_reason(enum close_code code) {
     return "";
 }
 
-// The socket has taken what was stuck, or libwebsockets has answered a ping, or we asked.
-static int on_writeable(connection *connection) {
-    note_life(connection);
-    writer_resume(connection);
-    if (!connection->close_code || connection_backlog(connection) > 0 || connection->is_paused) {
-        return 0;
-    }
-    const char *reason = close_reason(connection->close_code);
-    lws_close_reason(connection->peer->wsi, connection->close_code, (unsigned char *)reason,
+// Not by returning -1 from a writeable callback: a debug build of libwebsockets, such as Debian's,
+// then closes twice, and the second time drops the frame.
+void websocket_send_close(connection *connection) {
+    peer *peer = connection->peer;
+    enum close_code code = connection->close_code;
+    const char *reason = close_reason(code);
+    websocket_end(peer);
+    lws_close_reason(peer->wsi, (enum lws_close_status)code, (unsigned char *)reason,
                      strlen(reason));
-    return -1;
+    peer_close(peer);
 }
 
 int websocket_handle(peer *peer, enum lws_callback_reasons reason, const char *in, size_t length) {
@@ -192,11 +193,13 @@ int websocket_handle(peer *peer, enum lws_callback_reasons reason, const char *i
         note_life(connection);
         return 0;
     case LWS_CALLBACK_SERVER_WRITEABLE:
-        return on_writeable(connection);
+        // The socket has taken what was stuck, or libwebsockets has answered a ping.
+        note_life(connection);
+        writer_resume(connection);
+        return 0;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
         // libwebsockets answers with a close frame, and nothing may follow that.
         websocket_end(peer);
-        peer_abort_in(peer, CLOSING_MS);
         return 0;
     default:
         return 0;

@@ -30,4 +30,7 @@ struct connection {
 int websocket_handle(peer *peer, enum lws_callback_reasons reason, const char *in, size_t length);
 // Starts no more calls, and closes when those that run are answered.
 void websocket_dismiss(connection *connection, enum close_code code);
+// Ends the connection with its close code. Never from inside a callback of libwebsockets.
+void websocket_send_close(connection *connection);
+// Frees the connection and its session. The peer may stay a moment, for the closing handshake.
 void websocket_end(peer *peer);

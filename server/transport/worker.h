@@ -17,6 +17,7 @@ struct transport {
 
     wheel *wheel;
     struct writer *writer;
+    struct tls_sockets *tls_sockets;
     struct site *site;
     struct drain *drain; // set once draining has begun
 

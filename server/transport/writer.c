@@ -65,7 +65,7 @@ static void visit(connection *connection) {
         return;
     }
     if (connection->close_code) {
-        lws_callback_on_writable(connection->peer->wsi); // only there can it send a close frame
+        websocket_send_close(connection);
     } else if (connection->wants_drained) {
         connection->wants_drained = false;
         session_drained(connection->session);
