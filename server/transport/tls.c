@@ -4,6 +4,7 @@
 #include <sodium.h>
 #include <string.h>
 
+#include "fanwire/folder.h"
 #include "fanwire/log.h"
 #include "self_signed.h"
 
@@ -78,7 +79,8 @@ static bool find_files(tls *tls, const options *options, const char *host) {
     }
     tls->cert_path = text_format("%s/tls-cert.pem", options->data_dir);
     tls->key_path = text_format("%s/tls-key.pem", options->data_dir);
-    return self_signed_ensure(tls->cert_path, tls->key_path, host);
+    return folder_make(options->data_dir) &&
+           self_signed_ensure(tls->cert_path, tls->key_path, host);
 }
 
 static bool load_first_pair(tls *tls) {

@@ -61,7 +61,7 @@ static void visit(connection *connection) {
         connection->is_paused = should_pause;
         lws_rx_flow_control(connection->peer->wsi, !should_pause);
     }
-    if (connection_backlog(connection) > 0) {
+    if (lws_partial_buffered(connection->peer->wsi)) {
         return;
     }
     if (connection->close_code) {
@@ -190,7 +190,7 @@ static void forget_unsent(connection *connection) {
 }
 
 void writer_resume(connection *connection) {
-    if (connection_backlog(connection) > 0 && !lws_partial_buffered(connection->peer->wsi)) {
+    if (!lws_partial_buffered(connection->peer->wsi)) {
         forget_unsent(connection);
         writer_visit_later(connection);
     }
