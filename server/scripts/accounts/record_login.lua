@@ -1,0 +1,12 @@
+-- Records how users sign in, unless the store already says.
+--
+-- Arguments: the mode, the issuer or "", whether to replace what is recorded.
+-- Result: {mode, issuer} as now recorded.
+local store = require("lib.store")
+
+local meta = store.area_key("site", "meta")
+
+if store.arg(3) == "1" or redis.call("HEXISTS", meta, "login") == 0 then
+  redis.call("HSET", meta, "login", store.arg(1), "issuer", store.arg(2))
+end
+return redis.call("HMGET", meta, "login", "issuer")
