@@ -225,19 +225,13 @@ bool fetcher_is_url(const char *text) {
     return is_secure(text) || strncasecmp(text, "http://", strlen("http://")) == 0;
 }
 
-static bool check_receiver(const options *options, const char *flag, const char *url) {
-    if (url && !fetcher_is_url(url)) {
-        return log_fatal("%s must start with https:// or http://", flag);
-    }
-    if (url && !options->webhook_secret) {
-        return log_fatal("%s needs FANWIRE_WEBHOOK_SECRET, with which requests are signed", flag);
-    }
-    return true;
+static bool check_url(const char *flag, const char *url) {
+    return !url || fetcher_is_url(url) || log_fatal("%s must start with https:// or http://", flag);
 }
 
 fetcher *fetcher_new(loop *loop, const options *options) {
-    if (!check_receiver(options, "--profile-url", options->profile_url) ||
-        !check_receiver(options, "--webhook-url", options->webhook_url)) {
+    if (!check_url("--profile-url", options->profile_url) ||
+        !check_url("--webhook-url", options->webhook_url)) {
         return NULL;
     }
     buffer key = {0};

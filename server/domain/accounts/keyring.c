@@ -11,8 +11,7 @@
 #include "fanwire/log.h"
 #include "jwks.h"
 
-// RFC 7518 asks for a key as long as the hash; libjose takes none longer than this.
-#define SECRET_MIN 32
+// libjose takes no longer key.
 #define SECRET_MAX 1024
 #define DOCUMENT_MAX ((size_t)256 * 1024)
 #define TIMEOUT_MS 5000
@@ -157,19 +156,6 @@ void keyring_verify(keyring *keyring, const jwt *jwt, keyring_callback done, voi
     }
 }
 
-static bool check_options(const options *options) {
-    size_t length = options->jwt_secret ? strlen(options->jwt_secret) : SECRET_MIN;
-    if (length < SECRET_MIN || length > SECRET_MAX) {
-        return log_fatal("FANWIRE_JWT_SECRET must have %d to %d bytes, and has %zu", SECRET_MIN,
-                         SECRET_MAX, length);
-    }
-    if (options->jwt_jwks && !(options->jwt_issuer && options->jwt_audience)) {
-        return log_fatal("--jwt-jwks needs --jwt-issuer and --jwt-audience, because one provider "
-                         "signs tokens for many apps");
-    }
-    return true;
-}
-
 static bool read_first(keyring *keyring) {
     keyring->reloading = timer_new(keyring->app->loop, reload, keyring);
     if (fetcher_is_url(keyring->source)) {
@@ -186,7 +172,8 @@ static bool read_first(keyring *keyring) {
 
 keyring *keyring_new(app *app) {
     const options *options = app->options;
-    if (!check_options(options)) {
+    if (options->jwt_secret && strlen(options->jwt_secret) > SECRET_MAX) {
+        log_fatal("FANWIRE_JWT_SECRET may have at most %d bytes", SECRET_MAX);
         return NULL;
     }
     keyring *keyring = memory_new(sizeof *keyring);

@@ -5,6 +5,7 @@
 --   handle, whether the claim failed, and FIELDS, each "" to leave it or "=" and its value.
 -- Result for each: {outcome, 1 if the username is taken}. On Cluster, if the indexes must follow,
 --   also the journal's stamp, the old handle, and {created, handle}.
+local account = require("lib.account")
 local directory = require("lib.directory")
 local feed = require("lib.feed")
 local journal = require("lib.journal")
@@ -128,8 +129,7 @@ local function spread(id, changes)
     feed.recheck(id)
   end
   if changes.private ~= nil or changes.suspended ~= nil then
-    redis.call("HSET", store.key(id, "user"), "stale", "1")
-    journal.add("count", id)
+    account.recount_later(account.open(id))
     feed.changed(id)
   end
 end
