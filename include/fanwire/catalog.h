@@ -46,6 +46,8 @@ typedef void (*book_callback)(void *context, const struct book_result *result);
 
 // Why the book cannot be stored, as a constant text that names the field, or NULL if it can.
 const char *book_problem(const struct book *book);
+// The text by which an author's or a topic's name is matched; free it. NULL for a bad name.
+char *catalog_fold_name(const char *name);
 
 // Copies the book, which must have no problem. Puts take effect in the order made. `done` runs
 // once, never inside this function. The caller bounds how many it has in flight.

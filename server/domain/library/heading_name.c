@@ -5,6 +5,8 @@
 #include <string.h>
 #include <utf8proc.h>
 
+#include "fanwire/memory.h"
+
 static bool tidy(const char *text, char *out) {
     size_t length = 0;
     bool is_after_space = false;
@@ -37,4 +39,9 @@ bool heading_name_read(const char *text, struct heading_name *name) {
     }
     free(folded);
     return is_valid;
+}
+
+char *catalog_fold_name(const char *name) {
+    struct heading_name read;
+    return heading_name_read(name, &read) ? text_copy(read.folded) : NULL;
 }
