@@ -15,7 +15,7 @@ export function avatar(user) {
     "span",
     { class: "avatar", "data-tint": tintOf(user.id), "aria-hidden": "true" },
     kindOf(user.id) === "topic" ? icon("tag") : initial,
-    /^https:\/\//i.test(user.avatar ?? "") &&
+    /^(https:\/\/|data:image\/)/i.test(user.avatar ?? "") &&
       h("img", {
         alt: "",
         loading: "lazy",

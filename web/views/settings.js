@@ -57,9 +57,8 @@ function profileCard(app, me) {
     ),
     field("Picture", {
       name: "avatar",
-      type: "url",
       value: me.avatar,
-      pattern: "https://.*",
+      inputmode: "url",
       hint: "The https:// address of an image.",
     }),
   ];
