@@ -35,6 +35,9 @@ redis *redis_new(loop *loop, const char *url, stats *stats);
 // Runs the loop until Redis answers. Returns false after log_fatal for one that cannot be reached,
 // refuses the password, is older than 7.0 or may evict keys.
 bool redis_wait_until_ready(redis *redis);
+// In its place, for somebody else's Redis that is only read: it may be old, evict keys or be a
+// replica, and no script is loaded into it.
+bool redis_wait_until_readable(redis *redis);
 // Fails every call that waits, and every later one.
 void redis_close(redis *redis);
 void redis_free(redis *redis);

@@ -98,6 +98,11 @@ bool redis_wait_until_ready(redis *redis) {
                      named->name, *why ? why : "it did not answer");
 }
 
+bool redis_wait_until_readable(redis *redis) {
+    redis->is_only_read = true;
+    return redis_wait_until_ready(redis);
+}
+
 void redis_close(redis *redis) {
     if (!redis->is_closed) {
         redis->is_closed = true;

@@ -17,5 +17,6 @@ struct redis {
     struct call_pool calls;
     struct router router;
     struct topology topology;
+    bool is_only_read;
     bool is_closed;
 };

@@ -16,7 +16,7 @@
 
 struct dial {
     loop *loop;
-    struct endpoint endpoint;
+    struct redis_endpoint endpoint;
     const char *socket_path;
     dial_callback done; // NULL once cancelled
     void *context;
@@ -188,7 +188,7 @@ static void start(void *context) {
     }
 }
 
-dial *dial_start(loop *loop, const struct endpoint *endpoint, const struct redis_url *url,
+dial *dial_start(loop *loop, const struct redis_endpoint *endpoint, const struct redis_url *url,
                  dial_callback done, void *context) {
     dial *dial = memory_new(sizeof *dial);
     *dial = (struct dial){.loop = loop,

@@ -12,7 +12,7 @@ typedef struct dial dial;
 typedef void (*dial_callback)(void *context, int fd, const char *problem);
 
 // `done` never runs inside this function. `url` must outlive the dial.
-dial *dial_start(loop *loop, const struct endpoint *endpoint, const struct redis_url *url,
+dial *dial_start(loop *loop, const struct redis_endpoint *endpoint, const struct redis_url *url,
                  dial_callback done, void *context);
 void dial_cancel(dial *dial);
 

@@ -94,7 +94,7 @@ static void log_in(redis_link *link, const struct login *login, int database) {
     }
 }
 
-redis_link *link_new(const struct network *network, const struct endpoint *endpoint,
+redis_link *link_new(const struct network *network, const struct redis_endpoint *endpoint,
                      bool is_sentinel, const struct link_events *events, void *context) {
     static const struct stream_events stream_events = {on_received, fail};
     redis_link *link = memory_new(sizeof *link);

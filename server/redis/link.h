@@ -17,7 +17,7 @@ struct link_events {
     void (*broken)(void *context, const char *why);
 };
 
-redis_link *link_new(const struct network *network, const struct endpoint *endpoint,
+redis_link *link_new(const struct network *network, const struct redis_endpoint *endpoint,
                      bool is_sentinel, const struct link_events *events, void *context);
 // Safe inside an event, and for NULL.
 void link_free(redis_link *link);

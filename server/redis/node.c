@@ -123,7 +123,7 @@ static void come_up(node *node) {
     node->problem[0] = '\0';
     node->failed_attempts = 0;
     timer_stop(node->patience);
-    if (!node->is_sentinel) {
+    if (!node->is_sentinel && !node->redis->is_only_read) {
         node_load_scripts(node);
     }
     while (node->waiting) {
@@ -182,11 +182,11 @@ static void attempt(void *context) {
     node_ask(node, redis_command(redis, "INFO"), on_info, node);
 }
 
-node *node_new(redis *redis, const struct endpoint *endpoint, bool is_sentinel) {
+node *node_new(redis *redis, const struct redis_endpoint *endpoint, bool is_sentinel) {
     node *node = memory_new(sizeof *node);
     node->redis = redis;
     node->endpoint = *endpoint;
-    node->name = endpoint_name(endpoint, &redis->network.url);
+    node->name = redis_endpoint_name(endpoint, &redis->network.url);
     node->is_sentinel = is_sentinel;
     node->serial = ++redis->topology.version;
     node->next_attempt = timer_new(redis->network.loop, attempt, node);

@@ -14,7 +14,7 @@ enum node_state {
 
 struct node {
     redis *redis;
-    struct endpoint endpoint;
+    struct redis_endpoint endpoint;
     char *name;
     bool is_sentinel;
     enum node_state state;
@@ -34,7 +34,7 @@ struct node {
     node *prev, *next;
 };
 
-node *node_new(redis *redis, const struct endpoint *endpoint, bool is_sentinel);
+node *node_new(redis *redis, const struct redis_endpoint *endpoint, bool is_sentinel);
 // Fails its calls. Safe inside a callback.
 void node_free(node *node);
 bool node_is_up(const node *node);

@@ -11,6 +11,7 @@
 #include "dial.h"
 #include "fanwire/buffer.h"
 #include "fanwire/clock.h"
+#include "fanwire/folder.h"
 #include "fanwire/log.h"
 #include "keeper.h"
 
@@ -47,15 +48,13 @@ static char *find_program(void) {
 // Returns the absolute path, or NULL after log_fatal.
 static char *make_directory(const char *data_dir) {
     char *path = text_format("%s/redis", data_dir);
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-    bool is_made = (mkdir(path, S_IRWXU) == 0 || errno == EEXIST) && chmod(path, S_IRWXU) == 0;
-    char *absolute = is_made ? realpath(path, NULL) : NULL;
-    if (!absolute) {
-        log_fatal("cannot use the data directory %s: %s", data_dir, strerror(errno));
+    char *absolute = NULL;
+    if (folder_make(path)) {
+        // A restored backup may have brought looser permissions.
+        absolute = chmod(path, S_IRWXU) == 0 ? realpath(path, NULL) : NULL;
+        if (!absolute) {
+            log_fatal("cannot use the directory %s: %s", path, strerror(errno));
+        }
     }
     free(path);
     return absolute;

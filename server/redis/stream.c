@@ -18,7 +18,7 @@ enum state { DIALLING, SHAKING_HANDS, OPEN, ENDED };
 
 struct stream {
     const struct network *network;
-    struct endpoint endpoint;
+    struct redis_endpoint endpoint;
     const struct stream_events *events;
     void *context;
     enum state state;
@@ -210,7 +210,7 @@ static void flush(void *context) {
     }
 }
 
-stream *stream_new(const struct network *network, const struct endpoint *endpoint,
+stream *stream_new(const struct network *network, const struct redis_endpoint *endpoint,
                    const struct stream_events *events, void *context) {
     stream *stream = memory_new(sizeof *stream);
     *stream = (struct stream){.network = network,

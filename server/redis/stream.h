@@ -23,7 +23,7 @@ struct stream_events {
     void (*broken)(void *context, const char *why);
 };
 
-stream *stream_new(const struct network *network, const struct endpoint *endpoint,
+stream *stream_new(const struct network *network, const struct redis_endpoint *endpoint,
                    const struct stream_events *events, void *context);
 // Safe inside an event. What was not yet sent never will be.
 void stream_free(stream *stream);

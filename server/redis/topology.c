@@ -18,10 +18,10 @@ static bool uses_sentinel(const redis *redis) {
     return redis->network.url.primary_name != NULL;
 }
 
-static node *node_at(redis *redis, const struct endpoint *endpoint, bool is_sentinel) {
+static node *node_at(redis *redis, const struct redis_endpoint *endpoint, bool is_sentinel) {
     node *node = NULL;
     DL_FOREACH(redis->topology.nodes, node) {
-        if (node->is_sentinel == is_sentinel && endpoint_equals(&node->endpoint, endpoint)) {
+        if (node->is_sentinel == is_sentinel && redis_endpoint_equals(&node->endpoint, endpoint)) {
             return node;
         }
     }
@@ -35,8 +35,8 @@ node *topology_node_named(node *source, const char *host, size_t host_length, lo
         host = source->endpoint.host;
         host_length = strlen(host);
     }
-    struct endpoint endpoint;
-    bool is_valid = endpoint_set(&endpoint, host, host_length, port);
+    struct redis_endpoint endpoint;
+    bool is_valid = redis_endpoint_set(&endpoint, host, host_length, port);
     return is_valid ? node_at(source->redis, &endpoint, false) : NULL;
 }
 
@@ -195,7 +195,8 @@ static node *random_live_node(const struct topology *topology) {
 static void use_next_seed(redis *redis) {
     struct topology *topology = &redis->topology;
     const struct redis_url *url = &redis->network.url;
-    const struct endpoint *endpoint = &url->endpoints[topology->seeds_used++ % url->endpoint_count];
+    const struct redis_endpoint *endpoint =
+        &url->endpoints[topology->seeds_used++ % url->endpoint_count];
     topology->seed = node_at(redis, endpoint, uses_sentinel(redis));
     topology->is_seed_useless = false;
 }
@@ -250,7 +251,27 @@ static const char *find_mismatch(const redis *redis, const node *node,
     if (topology->owners || (!uses_sentinel(redis) && redis->network.url.endpoint_count > 1)) {
         return "it is not part of a Cluster";
     }
-    return info->is_replica ? "it is a replica, and fanwire needs the primary" : NULL;
+    bool is_unwritable = info->is_replica && !redis->is_only_read;
+    return is_unwritable ? "it is a replica, and fanwire needs the primary" : NULL;
+}
+
+static bool is_fit_to_store(const node *node, const struct server_info *info, char *why,
+                            size_t size) {
+    if (strtol(info->version, NULL, 10) < OLDEST_MAJOR_VERSION) {
+        snprintf(why, size, "its version is \"%s\", and fanwire needs 7.0 or later", info->version);
+        return false;
+    }
+    if (info->eviction_policy[0] == '\0' || strcmp(info->eviction_policy, "noeviction") == 0) {
+        return true;
+    }
+    snprintf(why, size, "it may evict keys: set its maxmemory-policy to noeviction, not %s",
+             info->eviction_policy);
+    // Refusing a newly promoted replica would turn a risk into an outage.
+    bool is_tolerated = node->redis->topology.has_been_up;
+    if (is_tolerated) {
+        log_error("Redis at %s is unsafe: %s", node->name, why);
+    }
+    return is_tolerated;
 }
 
 bool topology_accepts(redis *redis, const node *node, const struct server_info *info, char *why,
@@ -260,18 +281,8 @@ bool topology_accepts(redis *redis, const node *node, const struct server_info *
         snprintf(why, size, "%s", mismatch);
         return false;
     }
-    if (!node->is_sentinel && strtol(info->version, NULL, 10) < OLDEST_MAJOR_VERSION) {
-        snprintf(why, size, "its version is \"%s\", and fanwire needs 7.0 or later", info->version);
+    if (!node->is_sentinel && !redis->is_only_read && !is_fit_to_store(node, info, why, size)) {
         return false;
-    }
-    if (info->eviction_policy[0] != '\0' && strcmp(info->eviction_policy, "noeviction") != 0) {
-        snprintf(why, size, "it may evict keys: set its maxmemory-policy to noeviction, not %s",
-                 info->eviction_policy);
-        if (!redis->topology.has_been_up) {
-            return false;
-        }
-        // Refusing a newly promoted replica would turn a risk into an outage.
-        log_error("Redis at %s is unsafe: %s", node->name, why);
     }
     if (info->is_cluster && !redis->topology.owners) {
         redis->topology.owners = memory_new(REDIS_SLOTS * sizeof(struct node *));

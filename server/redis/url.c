@@ -67,7 +67,7 @@ static const char *parse_login(char *text, struct login *login) {
     return is_decoded ? NULL : BAD_ESCAPE;
 }
 
-static const char *parse_endpoint(char *host, int port, struct endpoint *endpoint) {
+static const char *parse_endpoint(char *host, int port, struct redis_endpoint *endpoint) {
     char *rest = host;
     if (*host == '[') {
         rest = cut_at(++host, ']');
@@ -79,7 +79,7 @@ static const char *parse_endpoint(char *host, int port, struct endpoint *endpoin
     size_t length = strlen(host);
     bool is_valid = strspn(host, HOST_CHARACTERS) == length &&
                     (!port_text || parse_number(port_text, &port)) &&
-                    endpoint_set(endpoint, host, length, port);
+                    redis_endpoint_set(endpoint, host, length, port);
     return is_valid ? NULL : "it needs a HOST or HOST:PORT, with a port from 1 to 65535";
 }
 
@@ -89,7 +89,7 @@ static const char *parse_endpoints(char *list, int default_port, struct redis_ur
         if (url->endpoint_count == URL_MAX_ENDPOINTS) {
             return "it names more than 16 hosts";
         }
-        struct endpoint *endpoint = &url->endpoints[url->endpoint_count++];
+        struct redis_endpoint *endpoint = &url->endpoints[url->endpoint_count++];
         problem = parse_endpoint(strsep(&list, ","), default_port, endpoint);
     }
     return problem;
@@ -210,7 +210,8 @@ void redis_url_clear(struct redis_url *url) {
     *url = (struct redis_url){0};
 }
 
-bool endpoint_set(struct endpoint *endpoint, const char *host, size_t host_length, long port) {
+bool redis_endpoint_set(struct redis_endpoint *endpoint, const char *host, size_t host_length,
+                        long port) {
     if (host_length == 0 || host_length >= sizeof endpoint->host || port < 1 || port > 65535) {
         return false;
     }
@@ -220,11 +221,11 @@ bool endpoint_set(struct endpoint *endpoint, const char *host, size_t host_lengt
     return true;
 }
 
-bool endpoint_equals(const struct endpoint *a, const struct endpoint *b) {
+bool redis_endpoint_equals(const struct redis_endpoint *a, const struct redis_endpoint *b) {
     return a->port == b->port && strcmp(a->host, b->host) == 0;
 }
 
-char *endpoint_name(const struct endpoint *endpoint, const struct redis_url *url) {
+char *redis_endpoint_name(const struct redis_endpoint *endpoint, const struct redis_url *url) {
     if (endpoint->port == 0) {
         return text_copy(url->socket_path);
     }

@@ -6,7 +6,7 @@
 
 #define URL_MAX_ENDPOINTS 16
 
-struct endpoint {
+struct redis_endpoint {
     char host[256];
     int port; // 0 stands for the URL's Unix socket
 };
@@ -19,7 +19,7 @@ struct login {
 // Absent texts are NULL.
 struct redis_url {
     bool has_tls;
-    struct endpoint endpoints[URL_MAX_ENDPOINTS];
+    struct redis_endpoint endpoints[URL_MAX_ENDPOINTS];
     size_t endpoint_count;
     char *socket_path;
     char *primary_name; // when the endpoints are Sentinels
@@ -37,7 +37,8 @@ const char *redis_url_parse(const char *text, struct redis_url *url);
 void redis_url_clear(struct redis_url *url);
 
 // False for a host that is empty or too long, or a port out of range.
-bool endpoint_set(struct endpoint *endpoint, const char *host, size_t host_length, long port);
-bool endpoint_equals(const struct endpoint *a, const struct endpoint *b);
+bool redis_endpoint_set(struct redis_endpoint *endpoint, const char *host, size_t host_length,
+                        long port);
+bool redis_endpoint_equals(const struct redis_endpoint *a, const struct redis_endpoint *b);
 // For messages. The caller frees it.
-char *endpoint_name(const struct endpoint *endpoint, const struct redis_url *url);
+char *redis_endpoint_name(const struct redis_endpoint *endpoint, const struct redis_url *url);

@@ -6,7 +6,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { connectRedis, poll } from "./redis-client.js";
+import { connectRedis } from "./redis-client.js";
+import { waitFor } from "./wait.js";
 
 export { connectRedis };
 
@@ -66,8 +67,10 @@ class RedisServer {
       output.on("data", (text) => (log = (log + text).slice(-4000)));
     }
     child.on("close", () => running.delete(child));
-    await poll("Redis to answer", () => !running.has(child) || this.command("PING"));
-    if (!running.has(child)) throw new Error(`${PROGRAM} did not start:\n${log}`);
+    await waitFor(() => !running.has(child) || this.command("PING"), "Redis to answer");
+    if (!running.has(child)) {
+      throw new Error(`${PROGRAM} did not start:\n${log}`);
+    }
     return this;
   }
 
@@ -104,7 +107,15 @@ const all = async (items, test) => (await each(items, test)).every(Boolean);
 
 export function waitForReplication(replica) {
   const isLinked = async () => (await replica.info("master_link_status")) === "up";
-  return poll("a replica to catch up", isLinked);
+  return waitFor(isLinked, "a replica to catch up");
+}
+
+/** Until it would be ready to promote the replica. */
+export function waitForSentinel(sentinel) {
+  return waitFor(async () => {
+    const [fields] = await sentinel.command("SENTINEL", "REPLICAS", "main");
+    return fields[fields.indexOf("flags") + 1] === "slave" && fields.includes("ok");
+  }, "Sentinel to find the replica");
 }
 
 async function startClusterNode(timeoutMs, args, password) {
@@ -131,14 +142,14 @@ async function formCluster(nodes, primaryCount) {
   );
   await each(nodes.slice(primaryCount), async (replica, index) => {
     const primary = nodes[index % primaryCount];
-    await poll("a replica to join", () => replica.command("CLUSTER", "REPLICATE", primary.id));
+    await waitFor(() => replica.command("CLUSTER", "REPLICATE", primary.id), "a replica to join");
     await waitForReplication(replica);
   });
   const isFormed = async (node) =>
     (await node.command("CLUSTER", "INFO")).includes("cluster_state:ok") &&
     (await node.command("CLUSTER", "SLOTS")).flatMap((range) => range.slice(2)).length ===
       nodes.length;
-  await poll("the Cluster to form", () => all(nodes, isFormed));
+  await waitFor(() => all(nodes, isFormed), "the Cluster to form");
 }
 
 /** Three primaries, first in `nodes`, with `replicas` for each. */
@@ -175,9 +186,7 @@ export async function startSentinel({ args = [], password, sentinelPassword } = 
   ];
   const options = { port: await freePort(), args: ["--sentinel"], password: sentinelPassword };
   const sentinel = await new RedisServer({ ...options, config }).start();
-  await poll("Sentinel to find the replica", async () =>
-    (await sentinel.command("SENTINEL", "REPLICAS", "main"))[0]?.includes("ok"),
-  );
+  await waitForSentinel(sentinel);
   const nodes = [primary, replica];
   async function currentPrimary() {
     const [, port] = await sentinel.command("SENTINEL", "GET-MASTER-ADDR-BY-NAME", "main");
