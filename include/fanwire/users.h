@@ -94,3 +94,6 @@ void users_write(app *app, const struct user_change *changes, size_t count, stru
 // the one that the index does not name loses it. `done` runs once, never inside this function.
 void users_repair(app *app, const char *id, const char *handle,
                   void (*done)(void *context, enum reply_status status), void *context);
+
+// Whether the caller may see who is here, as `users` and `top` show. Fails the request if not.
+bool users_may_browse(request *request);

@@ -188,10 +188,18 @@ static void on_search_page(void *context, const reply *page) {
     profiles_fetch(request->app->profiles, search->ids, count, answer_search, request);
 }
 
+bool users_may_browse(request *request) {
+    if (request->role == ROLE_BACKEND || !accounts_has_app_login(request->app->options)) {
+        return true;
+    }
+    request_fail(request, ERROR_FORBIDDEN,
+                 "where the app has its own login, only its backend may call %s",
+                 request->method->name);
+    return false;
+}
+
 void handle_users(request *request) {
-    if (request->role != ROLE_BACKEND && accounts_has_app_login(request->app->options)) {
-        request_fail(request, ERROR_FORBIDDEN,
-                     "where the app has its own login, only its backend may list users");
+    if (!users_may_browse(request)) {
         return;
     }
     const char *prefix = fold(request, request_has(request, "q") ? request_text(request, "q") : "");
