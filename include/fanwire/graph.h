@@ -27,6 +27,7 @@ struct change {
     const char *target;
     // An import keeps its time, is not held to privacy or limits, and sends no alert or webhook.
     bool is_import;
+    bool is_request;     // an imported follow that still waits to be accepted
     int64_t at;          // for an import; 0 is now
     uint64_t origin;     // the tag of the session that asked, which gets no `relation` event
     bool is_overlapping; // an earlier change from the same source may still be running

@@ -46,7 +46,9 @@ struct param {
 enum method_flag {
     METHOD_WRITES = 1,      // a lost reply from Redis is `outcome_unknown`
     METHOD_SOCKET_ONLY = 2, // not over HTTP
-    METHOD_OVERLAPS = 4,    // may start while earlier calls of this kind run: it keeps their order
+    // May start while earlier calls with the same handler run, as the handler keeps their order.
+    // It must then check for itself that the user of `as` exists and is not suspended.
+    METHOD_OVERLAPS = 4,
 };
 
 struct method {

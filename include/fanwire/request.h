@@ -45,6 +45,9 @@ void request_fail(request *request, enum error error, const char *format, ...) P
 // As request_fail, with `retry_ms`.
 void request_fail_for_now(request *request, enum error error, int64_t retry_ms, const char *format,
                           ...) PRINTF_LIKE(4);
+void request_fail_unknown(request *request, const char *id);
+// The actor is suspended.
+void request_fail_suspended(request *request);
 // If the reply is a failure, fails the request with the right 503 and returns true. Takes NULL.
 bool request_store_failed(request *request, const reply *reply);
 void request_fail_store(request *request, enum reply_status status);

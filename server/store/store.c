@@ -12,9 +12,9 @@
 // Scripts build their own key names, which is cheaper than passing them. Cluster must still be told
 // of every key, or a script could run on a slot that has half moved.
 static const char *const account_keys[] = {
-    "user",     "follow",   "fans",    "mutual", "requests", "sent",  "blocked",
-    "muted",    "blockers", "muters",  "ties",   "intents",  "inbox", "notices",
-    "notified", "tokens",   "history", "shares", "profile",
+    "user",     "follow",   "fans",    "mutual", "requests", "sent",    "blocked",
+    "muted",    "blockers", "muters",  "ties",   "intents",  "inbox",   "notices",
+    "notified", "tokens",   "history", "shares", "grants",   "profile",
 };
 static const char *const slot_keys[] = {"pending", "recent", "outbox"};
 

@@ -42,6 +42,10 @@ local function failure(problem)
   if message:find("OOM ", 1, true) then
     return outcome.FULL
   end
+  -- This Redis takes no writes at all, so nothing has changed, and the caller may try elsewhere.
+  if message:find("READONLY ") or message:find("MISCONF ") or message:find("NOREPLICAS ") then
+    error(problem, 0)
+  end
   redis.log(redis.LOG_WARNING, "fanwire: a change failed: " .. message)
   return outcome.FAILED
 end

@@ -26,9 +26,31 @@ local function enter(this, name, at)
 end
 
 ---@param this Side
+---@return integer|nil
+local function follow_refusal(this)
+  return not this.me.is_live and outcome.UNKNOWN_TARGET
+    or side.has_block(this) and outcome.BLOCKED
+    or nil
+end
+
+---@param this Side
+---@return integer
+local function still_following(this)
+  local is_mutual = redis.call("ZSCORE", this.me.base .. "mutual", this.other)
+  return outcome.UNCHANGED + outcome.IS_FOLLOWING + (is_mutual and outcome.IS_MUTUAL or 0)
+end
+
+--- A follow of a private account, or an imported request.
+---@param this Side
 ---@param at string
 ---@return integer
-local function request(this, at)
+function decide.request(this, at)
+  local refusal = follow_refusal(this)
+  if refusal then
+    return refusal
+  elseif redis.call("ZSCORE", this.me.base .. "fans", this.other) then
+    return still_following(this)
+  end
   local is_new = enter(this, "requests", at)
   if is_new then
     local alerts = side.may_alert(this, "withdrew")
@@ -45,26 +67,19 @@ end
 ---@param at string
 ---@return integer, View?
 function decide.follow(this, at)
-  local me = this.me
-  if not me.is_live then
-    return outcome.UNKNOWN_TARGET
-  elseif side.has_block(this) then
-    return outcome.BLOCKED
+  if this.me.is_private and not this.is_import then
+    return decide.request(this, at)
   end
-  if me.is_private and not this.is_import then
-    if not redis.call("ZSCORE", me.base .. "fans", this.other) then
-      return request(this, at)
-    end
+  local refusal = follow_refusal(this)
+  if refusal then
+    return refusal
   end
   local is_new, is_mutual = side.add_fan(this, at)
   if not is_new then
-    is_mutual = redis.call("ZSCORE", me.base .. "mutual", this.other)
+    return still_following(this)
   end
-  local result = changed_if(is_new) + outcome.IS_FOLLOWING + (is_mutual and outcome.IS_MUTUAL or 0)
-  if is_new and not this.tie then
-    return result, { fan_at = at, is_one_way = not is_mutual }
-  end
-  return result
+  local result = outcome.CHANGED + outcome.IS_FOLLOWING + (is_mutual and outcome.IS_MUTUAL or 0)
+  return result, not this.tie and { fan_at = at, is_one_way = not is_mutual } or nil
 end
 
 ---@param this Side

@@ -7,7 +7,8 @@ local store = require("lib.store")
 local erase = {}
 
 local OWN_KEYS = {
-  "user", "tokens", "history", "shares", "profile", "inbox", "notices", "notified", "intents",
+  "user", "tokens", "history", "shares", "grants", "profile", "inbox", "notices", "notified",
+  "intents",
 }
 
 --- The caller has checked that the account is live, and ends in `feed.send`.

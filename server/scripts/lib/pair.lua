@@ -4,6 +4,7 @@
 local decide = require("lib.decide")
 local feed = require("lib.feed")
 local limits = require("lib.limits")
+local mend = require("lib.mend")
 local mirror = require("lib.mirror")
 local outcome = require("lib.outcome")
 local side = require("lib.side")
@@ -21,7 +22,7 @@ local pair = {}
 --- A change's line is "KIND ACTOR TARGET MODE DETAIL", where the mode is "i" for an import.
 pair.LINE = "(%S+) (%S+) (%S+) (.) (%d+)"
 
-local DECIDED_BY_TARGET = { follow = true, unfollow = true }
+local DECIDED_BY_TARGET = { follow = true, request = true, unfollow = true }
 local NEEDS_TARGET = { block = true, mute = true }
 -- These need both directions in step, so their first view is always answered.
 local IS_ANSWERED = { block = true, settle = true }
@@ -47,7 +48,7 @@ function pair.open(change, is_owner)
     this = side.open(change.actor, change.target, change.is_import)
   end
   if change.kind == "settle" then
-    side.mend_tie(this)
+    mend(this)
   end
   return this
 end

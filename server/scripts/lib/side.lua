@@ -30,7 +30,7 @@ local QUIET_MS = 24 * 3600 * 1000
 ---@param me Account
 ---@param other string
 ---@return Tie|false
-local function read_tie(me, other)
+function side.read_tie(me, other)
   local text = redis.call("HGET", me.base .. "ties", other)
   if not text then
     return false
@@ -48,7 +48,7 @@ function side.open(id, other, is_import)
   return {
     me = me,
     other = other,
-    tie = me.is_tied and read_tie(me, other),
+    tie = me.is_tied and side.read_tie(me, other),
     is_import = is_import,
     is_changed = false,
     has_told = false,
@@ -88,24 +88,6 @@ end
 ---@return string|false
 function side.since(this, name)
   return this.tie and redis.call("ZSCORE", this.me.base .. name, this.other)
-end
-
---- For mending a damaged store: puts back a tie, or the flag, that the sets call for.
----@param this Side
-function side.mend_tie(this)
-  local me, other = this.me, this.other
-  if this.tie or not me.is_live then
-    return
-  end
-  local tie = read_tie(me, other)
-  local needs_tie = tie or redis.call("SISMEMBER", me.base .. "blockers", other) == 1
-    or redis.call("SISMEMBER", me.base .. "muters", other) == 1
-  for _, name in ipairs({ "requests", "sent", "blocked", "muted" }) do
-    needs_tie = needs_tie or redis.call("ZSCORE", me.base .. name, other)
-  end
-  if needs_tie then
-    side.note(this)
-  end
 end
 
 --- Takes the other out of a sorted set, and returns whether it was there.

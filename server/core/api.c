@@ -1,0 +1,95 @@
+#include "fanwire/api.h"
+
+#include "dispatch.h"
+#include "fanwire/credentials.h"
+#include "rpc.h"
+
+// Lives in its call's arena.
+struct api_call {
+    call *call;
+    identity *identity;
+    void (*respond)(void *context, const struct api_output *output);
+    void *context;
+    task answer;
+};
+
+static void answer(void *context) {
+    api_call *api = context;
+    call *call = api->call;
+    buffer *text = &call->request.result;
+    if (call->error) {
+        text->length = 0;
+        buffer_add_text(text, "{\"error\":");
+        call_write_error(call, text);
+        buffer_add_text(text, "}");
+    }
+    if (api->respond) {
+        int status = call->error ? error_http_status(call->error) : 200;
+        api->respond(api->context,
+                     &(struct api_output){status, call->retry_ms, text->data, text->length});
+    }
+    identity_free(api->identity);
+    call_free(call);
+}
+
+static void on_call_done(call *call) {
+    api_call *api = call->owner;
+    loop_defer(call->request.app->loop, &api->answer);
+}
+
+static void run(api_call *api) {
+    request *request = &api->call->request;
+    const identity *identity = api->identity;
+    request->identity = identity;
+    // A space keeps an address apart from every id.
+    buffer caller = {0};
+    buffer_add_text(&caller, identity && identity->subject ? "" : " ");
+    buffer_add_text(&caller, identity && identity->subject ? identity->subject : request->address);
+    int64_t *allowance = dispatch_http_allowance(request->app->dispatcher, buffer_text(&caller));
+    buffer_free(&caller);
+    dispatch(api->call, allowance);
+}
+
+static void on_confirmed(void *context, struct verdict verdict) {
+    api_call *api = context;
+    if (verdict.error) {
+        request_fail(&api->call->request, verdict.error, "%s", verdict.message);
+    } else {
+        run(api);
+    }
+}
+
+static void on_read(void *context, identity *identity, struct verdict verdict) {
+    api_call *api = context;
+    api->identity = identity;
+    if (verdict.error) {
+        on_confirmed(api, verdict);
+    } else {
+        credentials_confirm(api->call->request.app, identity, on_confirmed, api);
+    }
+}
+
+api_call *api_call_start(app *app, const struct api_input *input,
+                         void (*respond)(void *context, const struct api_output *output),
+                         void *context) {
+    call *call = rpc_read_body(app, input->method, input->body, input->length);
+    arena *arena = &call->request.arena;
+    api_call *api = arena_alloc(arena, sizeof *api);
+    *api = (api_call){call, NULL, respond, context, {answer, api}};
+    call->request.address = arena_text(arena, input->address);
+    call->on_done = on_call_done;
+    call->owner = api;
+    dispatch_count_start(call);
+    if (call->error && call->error != ERROR_INVALID_PARAMS) {
+        call_end(call);
+    } else if (input->token) {
+        credentials_read(app, arena_text(arena, input->token), on_read, api);
+    } else {
+        run(api);
+    }
+    return api;
+}
+
+void api_call_detach(api_call *call) {
+    call->respond = NULL;
+}

@@ -1,0 +1,12 @@
+// Turns an account's lines into events for its connections. Each function takes what follows the
+// line's kind, and may change it in place.
+#pragma once
+
+#include "topic.h"
+
+// "PREVIOUS_SEQ ENTRY"
+void delivery_event(topic *topic, char *line);
+// "READ_SEQ UNREAD"
+void delivery_read(topic *topic, char *line);
+// "ORIGIN OTHER"
+void delivery_relation(topic *topic, char *line);
