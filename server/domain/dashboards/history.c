@@ -31,7 +31,7 @@ static void on_points(void *context, const reply *answer) {
         return;
     }
     if (reply_is_nil(answer)) {
-        request_fail(request, ERROR_UNKNOWN_USER, "there is no user %s", history->user);
+        request_fail_unknown(request, history->user);
         return;
     }
     int64_t at = reply_int(reply_at(answer, 0));

@@ -42,7 +42,7 @@ static void on_shared(void *context, const reply *answer) {
         return;
     }
     if (strcmp(reply_text(answer), "unknown") == 0) {
-        request_fail(request, ERROR_UNKNOWN_USER, "there is no user %s", request->actor);
+        request_fail_unknown(request, request->actor);
     } else if (strcmp(reply_text(answer), "full") == 0) {
         request_fail(request, ERROR_CONFLICT, "there are already %d shares: unshare one first",
                      most_shares(request));

@@ -4,6 +4,7 @@
 #include "fanwire/batch.h"
 #include "fanwire/list.h"
 #include "fanwire/profiles.h"
+#include "fanwire/users.h"
 
 #define SPARE_CANDIDATES 25
 #define CANDIDATES_MAX 1000
@@ -107,10 +108,7 @@ static void read_candidates(void *context) {
 }
 
 void handle_top(request *request) {
-    const options *options = request->app->options;
-    if (request->role != ROLE_BACKEND && (options->jwt_secret || options->jwt_jwks)) {
-        request_fail(request, ERROR_FORBIDDEN,
-                     "where the app has its own login, only its backend may call top");
+    if (!users_may_browse(request)) {
         return;
     }
     struct top *top = arena_alloc(&request->arena, sizeof *top);

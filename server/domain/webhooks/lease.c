@@ -8,6 +8,7 @@
 
 #define LEASE_MS 3000
 #define RENEW_MS 500
+#define RELEASE_WAIT_MS 250
 
 struct lease {
     app *app;
@@ -16,6 +17,7 @@ struct lease {
     timer *renewal;
     char token[33];
     bool is_asking;
+    bool is_released;
     int64_t asked_ms;
     int64_t held_until_ms; // 0 once the loss has been told
 };
@@ -80,10 +82,27 @@ bool lease_is_held(const lease *lease) {
     return clock_steady_ms() < lease->held_until_ms;
 }
 
+static void end_release(void *context) {
+    lease *lease = context;
+    lease->is_released = true;
+}
+
+static void on_released(void *context, const reply *answer) {
+    (void)answer;
+    end_release(context);
+}
+
 void lease_stop(lease *lease) {
+    bool was_held = lease_is_held(lease);
     timer_stop(lease->renewal);
-    ask(lease, 0, NULL);
     lose(lease);
+    if (was_held) {
+        timer *patience = timer_new(lease->app->loop, end_release, lease);
+        timer_start(patience, RELEASE_WAIT_MS, 0);
+        ask(lease, 0, on_released);
+        loop_run_until(lease->app->loop, &lease->is_released);
+        timer_free(patience);
+    }
 }
 
 void lease_free(lease *lease) {

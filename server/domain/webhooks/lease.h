@@ -10,7 +10,7 @@ typedef struct lease lease;
 lease *lease_new(app *app, void (*on_change)(void *context, bool is_held), void *context);
 // Exact even when the process has been held up and `on_change` has yet to run.
 bool lease_is_held(const lease *lease);
-// Gives the lease up for good.
+// Gives the lease up for good. Runs the loop for a moment, so that Redis hears of it.
 void lease_stop(lease *lease);
 // Once no call to Redis is left.
 void lease_free(lease *lease);
