@@ -26,8 +26,8 @@ typedef struct peer {
 } peer;
 
 // Both are accept_handlers for a transport. A socket over a cap is closed.
-void peer_accept(void *transport, int fd, const struct in6_addr *address);
-void peer_accept_scraper(void *transport, int fd, const struct in6_addr *address);
+void peer_accept(void *context, int fd, const struct in6_addr *address);
+void peer_accept_scraper(void *context, int fd, const struct in6_addr *address);
 // Once libwebsockets has let go of the socket.
 void peer_free(peer *peer);
 
