@@ -12,6 +12,7 @@
 // Closing a socket with unread input resets it, and the client may lose our answer. So a body that
 // is too large is read and dropped up to a point, and beyond it the close is put off.
 #define DISCARD_MAX ((uint64_t)8 * 1024 * 1024)
+#define DROP_AT_CLOSE_MAX (4 * MESSAGE_MAX)
 #define LINGER_MS 1000
 #define FIRST_RETRY_MS 2
 #define LAST_RETRY_MS 500
@@ -50,6 +51,17 @@ static bool holds_more_input(const peer *peer) {
     return lws_service_adjust_timeout(peer->transport->lws, 1, 0) == 0;
 }
 
+// Unread input would make the close a reset, which drops what the client has not received yet.
+static void close_after_answer(peer *peer) {
+    char dropped[HEAD_MAX];
+    for (size_t total = 0; total < DROP_AT_CLOSE_MAX; total += sizeof dropped) {
+        if (recv(lws_get_socket_fd(peer->wsi), dropped, sizeof dropped, 0) <= 0) {
+            break;
+        }
+    }
+    peer_close(peer);
+}
+
 static void finish(exchange *exchange) {
     peer *peer = exchange->peer;
     if (exchange->has_unread) {
@@ -60,7 +72,7 @@ static void finish(exchange *exchange) {
     lws_rx_flow_control(peer->wsi, 1);
     if (exchange->is_last || peer->transport->drain || holds_more_input(peer) ||
         lws_http_transaction_completed(peer->wsi)) {
-        peer_close(peer);
+        close_after_answer(peer);
         return;
     }
     exchange_end(peer);
