@@ -5,6 +5,7 @@
 #include <string.h>
 #include <uv.h>
 
+#include "../redis/url.h"
 #include "fanwire/log.h"
 #include "option_value.h"
 
@@ -12,11 +13,12 @@
 #define PREFIX_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.:"
 
 bool url_may_be_shown(const char *url, const char *variable) {
-    const char *scheme_end = strstr(url, "://");
-    const char *authority = scheme_end ? scheme_end + 3 : url;
-    // An @ in the path of a socket is only a letter.
-    bool has_credentials = *authority != '/' && strchr(authority, '@');
-    if (has_credentials || strstr(url, "password=")) {
+    struct redis_url parts;
+    // Whoever connects reports a URL that makes no sense.
+    redis_url_parse(url, &parts);
+    bool has_password = parts.login.password || parts.sentinel_login.password;
+    redis_url_clear(&parts);
+    if (has_password) {
         return log_fatal("a Redis URL with a password would show it to every user of this "
                          "machine; put the URL in %s, or in a file that %s_FILE names",
                          variable, variable);

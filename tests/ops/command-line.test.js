@@ -90,7 +90,10 @@ const MISUSES = [
   ["serve --profile-url http://127.0.0.1:1/", /--profile-url needs FANWIRE_WEBHOOK_SECRET/],
   [`serve --api-key ${SECRET}`, /set FANWIRE_API_KEY or FANWIRE_API_KEY_FILE/],
   [`check --redis redis://:${SECRET}@127.0.0.1:1`, /FANWIRE_REDIS, or .* FANWIRE_REDIS_FILE/],
-  [`check --redis unix://${folder}/none?password=${SECRET}`, /FANWIRE_REDIS_FILE/],
+  [
+    `check --redis redis+sentinel://127.0.0.1:1/main?sentinel_password=${SECRET}`,
+    /FANWIRE_REDIS_FILE/,
+  ],
   [`import redis redis://app:${SECRET}@127.0.0.1:1`, /FANWIRE_SOURCE_REDIS/],
   ["serve", /FANWIRE_WORKERS must be/, { FANWIRE_WORKERS: "many" }],
   ["serve", /FANWIRE_NO_TLS must be true or false/, { FANWIRE_NO_TLS: "maybe" }],
