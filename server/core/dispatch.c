@@ -102,8 +102,7 @@ static void check_caller(call *call) {
     } else if (call->as && request->actor != call->as) {
         refuse_caller(call, ERROR_FORBIDDEN, "takes `as` only from the backend");
     } else if (request->role == ROLE_BACKEND && !(roles & ROLE_BACKEND) && (roles & ROLE_USER)) {
-        call_refuse(call, ERROR_INVALID_PARAMS, "%s acts for a user: name one with `as`",
-                    request->method->name);
+        refuse_caller(call, ERROR_FORBIDDEN, "acts for a user: name one with `as`");
     } else if (!(roles & request->role)) {
         refuse_caller(call, ERROR_FORBIDDEN,
                       request->role == ROLE_SHARE ? "is not open to a share token"
