@@ -27,5 +27,8 @@ if(FANWIRE_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
 endif()
+if(FANWIRE_TESTS OR FANWIRE_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 
 include(cmake/install.cmake)

@@ -1,0 +1,13 @@
+# Each NAME_fuzz.c is one libFuzzer program. The test build only compiles them, so that none rots.
+file(GLOB FUZZ_SOURCES CONFIGURE_DEPENDS *_fuzz.c)
+foreach(source IN LISTS FUZZ_SOURCES)
+  get_filename_component(name ${source} NAME_WE)
+  if(FANWIRE_FUZZ)
+    add_executable(${name} ${source} driver.c)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/server)
+  target_link_libraries(${name} PRIVATE fanwire_parts)
+endforeach()
