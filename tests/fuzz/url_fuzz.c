@@ -9,7 +9,7 @@ void fuzz_one(char *text, size_t length, arena *arena) {
     if (!redis_url_parse(text, &url)) {
         assert(url.endpoint_count >= 1 && url.endpoint_count <= URL_MAX_ENDPOINTS);
         for (size_t i = 0; i < url.endpoint_count; i++) {
-            const struct endpoint *endpoint = &url.endpoints[i];
+            const struct redis_endpoint *endpoint = &url.endpoints[i];
             assert(endpoint->port ? *endpoint->host && endpoint->port <= 65535 : !!url.socket_path);
             free(endpoint_name(endpoint, &url));
         }
