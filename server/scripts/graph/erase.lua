@@ -1,4 +1,4 @@
--- Names some of those who still hold a trace of a deleted account, and keeps the job in the journal.
+-- Names some of those who still hold a trace of a deleted account, and keeps the job journalled.
 -- Arguments: the id, how many to name, the cursor in its ties.
 -- Returns {the journal entry's stamp, the next cursor, {id, ...}}, or just {stamp} when it is done.
 local journal = require("lib.journal")

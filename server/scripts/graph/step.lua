@@ -1,7 +1,7 @@
 -- On Cluster: runs one step of a change, on one of its two accounts.
 -- Arguments: the follow limits (lib/limits.lua), the change's line (lib/pair.lua), the step, 1 on
 -- the owning side, the view that the last step returned, and the outcome so far.
--- Returns {the outcome or nil, a view for the other side or nil, the stamp of a journal entry or 0}.
+-- Returns {the outcome or nil, a view for the other side or nil, a journal entry's stamp or 0}.
 --
 -- A step that changes a side journals the pair in the same script. If the worker then dies, or a
 -- failover undoes the other side, whoever finds the entry settles the pair.
@@ -18,7 +18,8 @@ local version = require("lib.version")
 local change = pair.change(store.arg(2):match(pair.LINE))
 local step = store.arg(3)
 local this = pair.open(change, store.arg(4) == "1")
-local result, view = tonumber(store.arg(6)), nil
+local result = tonumber(store.arg(6))
+local view
 
 if step == "admit" then
   return { pair.admit(change, this) or false, false, 0 }

@@ -15,7 +15,7 @@ if store.arg(4) == "1" then
 end
 
 local latest = store.arg(1) == "0" and store.now_us_text or store.arg(1)
-local page = redis.call(
-  "ZRANGEBYSCORE", journal.pending, "-inf", latest, "WITHSCORES", "LIMIT", store.arg(2), store.arg(3)
-)
+local offset, limit = store.arg(2), store.arg(3)
+local page =
+  redis.call("ZRANGEBYSCORE", journal.pending, "-inf", latest, "WITHSCORES", "LIMIT", offset, limit)
 return { store.now_us, page }
