@@ -82,6 +82,8 @@ static void finish(exchange *exchange) {
     }
     lws_set_timeout(peer->wsi, NO_PENDING_TIMEOUT, 0);
     peer_abort_in(peer, KEEP_ALIVE_MS);
+    // libwebsockets now awaits a writeable socket, and would spin on input while it is full.
+    peer_service(peer, LWS_POLLOUT);
 }
 
 static void send_later(void *context) {

@@ -2,7 +2,14 @@
 // the last answer is out. No such input may do either, on any listener.
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
-import { API_KEY, httpRequest, startServer, waitFor } from "../support/harness.js";
+import {
+  API_KEY,
+  Child,
+  httpRequest,
+  startServer,
+  waitFor,
+  withDeadline,
+} from "../support/harness.js";
 import { busyTime, openWire, requestText, UPGRADE_HEADERS } from "../support/wire.js";
 
 const KEY = { authorization: `Bearer ${API_KEY}` };
@@ -109,24 +116,35 @@ for (const { name, tls, url, column } of LISTENERS) {
   });
 }
 
+const CLOSING_POST = requestText("POST", "/api/ping", { ...KEY, connection: "close" }, "{}");
+
+// Node cannot shrink a socket's window, and with loopback's own no answer would ever stick.
+const narrowClient = (server, tls) => `
+import signal, socket, ssl, sys
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+wire = socket.socket()
+wire.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+wire.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 600)
+wire.connect(("127.0.0.1", ${server.port}))
+${tls ? "wire = ssl._create_unverified_context().wrap_socket(wire)" : ""}
+wire.sendall(b${JSON.stringify(requestText("GET", "/vendor/chart.js"))})
+sys.stdout.buffer.write(wire.recv(8))
+wire.sendall(b${JSON.stringify(CLOSING_POST)})
+sys.stdout.flush()
+signal.sigwait([signal.SIGUSR1])
+sys.stdout.buffer.write(wire.makefile("rb").read())`;
+
 for (const tls of [false, true]) {
-  test(`answers wait for a client that asks on without reading (TLS: ${tls})`, async (t) => {
+  test(`an answer that sticks, with input behind it, does not spin (TLS: ${tls})`, async (t) => {
     const server = await startServer({ tls });
     t.after(() => server.stop());
-    const request = requestText("GET", "/vendor/chart.js");
     const { text } = await httpRequest(`${server.url}/vendor/chart.js`);
-    const wire = await openWire(server.url);
-    wire.socket.pause();
-    // Far more than the kernel's buffers hold, so that an answer sticks with input behind it.
-    for (let sent = 0; sent < 60; sent++) {
-      await wire.write(request);
-      await httpRequest(`${server.url}/healthz`);
-    }
+    const client = new Child("python3", ["-c", narrowClient(server, tls)]);
+    await waitFor(() => client.stdout);
     assert.ok((await busyTime(server, 300)) < 100);
-    wire.socket.resume();
-    await wire.closed();
-    const answers = wire.received.split("HTTP/1.1 200 OK").slice(1);
-    assert.ok(answers.length > 1);
-    assert.ok(answers.every((answer) => answer.endsWith(Buffer.from(text).toString("latin1"))));
+    client.signal("SIGUSR1");
+    await withDeadline(client.ended, "the client to read");
+    assert.ok(client.stdout.includes(`\r\n\r\n${text}HTTP/1.1 200 OK`), client.stderr);
+    assert.match(client.stdout, /\{"at":\d+\}$/);
   });
 }

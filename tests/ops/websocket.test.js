@@ -73,6 +73,7 @@ for (const tls of [false, true]) {
       const wire = await openWire(server.url);
       await wire.write(requestText("GET", "/ws", UPGRADE_HEADERS) + frame(pingText("early")));
       await wire.until(({ received }) => received.includes('"id":"early"'));
+      wire.socket.destroy();
     });
 
     test("clients that run far ahead get every answer, in order, with no more input", async () => {
