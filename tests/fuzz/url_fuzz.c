@@ -11,7 +11,7 @@ void fuzz_one(char *text, size_t length, arena *arena) {
         for (size_t i = 0; i < url.endpoint_count; i++) {
             const struct redis_endpoint *endpoint = &url.endpoints[i];
             assert(endpoint->port ? *endpoint->host && endpoint->port <= 65535 : !!url.socket_path);
-            free(endpoint_name(endpoint, &url));
+            free(redis_endpoint_name(endpoint, &url));
         }
     }
     redis_url_clear(&url);
