@@ -27,5 +27,5 @@ typedef struct identity {
 // Frees each pointer with free(). Takes NULL.
 void identity_free(identity *identity);
 // Without the claims and the grant: enough to confirm the token again.
-identity *identity_copy(const identity *identity);
+identity *identity_copy(const identity *original);
 bool grant_names(const struct grant *grant, const char *id);

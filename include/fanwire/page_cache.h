@@ -28,4 +28,4 @@ const buffer *page_cache_get(const page_cache *cache, const struct page_key *key
 // Before reading a page from the store. A change to the account makes the ticket void.
 uint64_t page_cache_ticket(page_cache *cache, const char *id);
 void page_cache_put(page_cache *cache, const struct page_key *key, uint64_t ticket,
-                    const buffer *page);
+                    const buffer *text);

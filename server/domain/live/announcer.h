@@ -5,7 +5,7 @@
 
 struct announcer *announcer_new(app *app);
 void announcer_free(struct announcer *announcer);
-// `line` is "AT DATA".
-void announcer_hear(struct announcer *announcer, const char *sender, const char *line);
+// `id` is the sender, and `line` is "AT DATA".
+void announcer_hear(struct announcer *announcer, const char *id, const char *line);
 
 void handle_announce(request *request);

@@ -5,8 +5,8 @@
 #include "topic.h"
 
 // "PREVIOUS_SEQ ENTRY"
-void delivery_event(topic *topic, char *line);
+void delivery_event(topic *topic, char *text);
 // "READ_SEQ UNREAD"
-void delivery_read(topic *topic, char *line);
+void delivery_read(topic *topic, char *text);
 // "ORIGIN OTHER"
-void delivery_relation(topic *topic, char *line);
+void delivery_relation(topic *topic, char *text);

@@ -73,7 +73,8 @@ topic *turn_take_due(struct turn **queue, int64_t now_ms);
 
 // For hub.c.
 void topic_set_live(topic *topic);
-void topics_do_chores(void *hub);
+// A timer's callback, for a hub.
+void topics_do_chores(void *context);
 void topics_stop(hub *hub);
 // Handles a message of the feed, or of an account's channel.
 void hub_hear(hub *hub, char *lines);
