@@ -76,6 +76,13 @@ reply *await_call(app *app, redis_call *call) {
     return await_calls(app, &call, 1, &answer) ? answer : NULL;
 }
 
+bool await_success(app *app, redis_call *call) {
+    reply *answer = await_call(app, call);
+    bool succeeded = answer != NULL;
+    reply_free(answer);
+    return succeeded;
+}
+
 static void take_batch(void *context, const batch *batch, const reply *failure) {
     struct batch_wait *wait = context;
     wait->is_done = true;

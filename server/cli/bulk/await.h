@@ -10,6 +10,8 @@
 
 // The caller frees the reply.
 reply *await_call(app *app, redis_call *call);
+// For a call whose reply says nothing.
+bool await_success(app *app, redis_call *call);
 // With success, the caller frees each of `replies`.
 bool await_calls(app *app, redis_call *const *calls, size_t count, reply **replies);
 // Hands over each item's result, in order.

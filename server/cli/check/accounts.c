@@ -3,6 +3,10 @@
 
 #include "sweeps.h"
 
+// The answers of check/listing and check/standing.
+enum { LISTED_AT = 1, LISTED_IN_COUNTER, LISTED_WITH_HANDLE, LISTED_AS_OWNER };
+enum { STANDING_SCORE = 1, STANDING_FANS, STANDING_RECORDED, STANDING_STALE };
+
 struct repair_wait {
     enum reply_status status;
     bool is_done;
@@ -22,41 +26,42 @@ static size_t ask_listing(app *app, struct subject person, redis_call **calls) {
     return 2;
 }
 
-static void judge_handle(struct subject person, const char *own_handle, const reply *holders,
-                         buffer *fault) {
-    bool is_own = own_handle && strcmp(own_handle, person.detail) == 0;
-    bool is_indexed = false;
-    for (size_t i = 0; i < reply_count(holders); i++) {
-        is_indexed = is_indexed || strcmp(reply_text(reply_at(holders, i)), person.id) == 0;
-    }
-    if (is_own && !is_indexed) {
-        buffer_printf(fault, "%s has the username %s, but `usernames` does not say so", person.id,
-                      person.detail);
-    } else if (is_indexed && !is_own) {
+// NULL unless the account is a live person's.
+static const reply *live_person(const char *id, const reply *answer) {
+    const reply *user = reply_at(answer, 1);
+    bool is_live = state_is_live(reply_text(reply_at(user, STORED_STATE)));
+    return is_live && id_kind_of(id) == ID_USER ? user : NULL;
+}
+
+static bool has_handle(struct subject person, const reply *user) {
+    const char *handle = reply_text(reply_at(user, STORED_HANDLE));
+    return handle && strcmp(handle, person.detail) == 0;
+}
+
+static void judge_claim(struct subject person, reply *const *answers, buffer *fault) {
+    bool is_indexed = reply_int(reply_at(answers[1], LISTED_WITH_HANDLE));
+    if (is_indexed && !has_handle(person, live_person(person.id, answers[0]))) {
         buffer_printf(fault, "`usernames` gives %s to %s, who does not have it", person.detail,
                       person.id);
-    } else if (is_own && reply_count(holders) > 1) {
-        buffer_printf(fault, "`usernames` gives %s to %s and to another", person.detail, person.id);
     }
 }
 
 static void judge_listing(struct subject person, reply *const *answers, buffer *fault) {
-    const reply *user = reply_at(answers[0], 1);
-    const char *state = reply_text(reply_at(user, STORED_STATE));
-    const reply *listed_at = reply_at(answers[1], 1);
-    bool is_live = state_is_live(state) && id_kind_of(person.id) == ID_USER;
-    if (is_live != (reply_text(listed_at) != NULL)) {
-        buffer_printf(fault,
-                      is_live ? "%s is missing from `directory`"
-                              : "%s is in `directory`, but is no live person",
-                      person.id);
-    } else if (is_live && reply_int(listed_at) != reply_int(reply_at(user, STORED_CREATED))) {
+    const reply *user = live_person(person.id, answers[0]);
+    const reply *listed_at = reply_at(answers[1], LISTED_AT);
+    if (!user) {
+        if (reply_text(listed_at)) {
+            buffer_printf(fault, "%s is in `directory`, but is no live person", person.id);
+        }
+    } else if (!reply_text(listed_at)) {
+        buffer_printf(fault, "%s is missing from `directory`", person.id);
+    } else if (reply_int(listed_at) != reply_int(reply_at(user, STORED_CREATED))) {
         buffer_printf(fault, "%s has another time in `directory` than in its account", person.id);
-    } else if (is_live && !reply_int(reply_at(answers[1], 3))) {
+    } else if (!reply_int(reply_at(answers[1], LISTED_IN_COUNTER))) {
         buffer_printf(fault, "the id counter is behind %s", person.id);
-    } else {
-        judge_handle(person, is_live ? reply_text(reply_at(user, STORED_HANDLE)) : NULL,
-                     reply_at(answers[1], 2), fault);
+    } else if (has_handle(person, user) && !reply_int(reply_at(answers[1], LISTED_AS_OWNER))) {
+        buffer_printf(fault, "%s has the username %s, but `usernames` does not say so", person.id,
+                      person.detail);
     }
 }
 
@@ -71,6 +76,7 @@ static bool mend_listing(app *app, struct subject person) {
     return status_is_ok(wait.status);
 }
 
+static const struct inspection claim_inspection = {"claim", ask_listing, judge_claim, mend_listing};
 static const struct inspection listing_inspection = {"listing", ask_listing, judge_listing,
                                                      mend_listing};
 
@@ -82,20 +88,20 @@ static size_t ask_ranking(app *app, struct subject account, redis_call **calls) 
 
 // These two lag by design: while the journal has the account, nothing is wrong, server or not.
 static void judge_ranking(struct subject account, reply *const *answers, buffer *fault) {
-    long long score = reply_int(reply_at(answers[0], 1));
+    long long score = reply_int(reply_at(answers[0], STANDING_SCORE));
     long long ranked = reply_int(reply_at(answers[1], 1));
-    long long fans = reply_int(reply_at(answers[0], 2));
-    long long recorded = reply_int(reply_at(answers[0], 3));
-    if (reply_int(reply_at(reply_at(answers[0], 0), 0))) {
+    long long fans = reply_int(reply_at(answers[0], STANDING_FANS));
+    long long recorded = reply_int(reply_at(answers[0], STANDING_RECORDED));
+    if (trail_is_pending(answers[0])) {
         return;
     }
     if (score != ranked) {
         buffer_printf(fault, "%s has %lld in `top`, and should have %lld", account.id, ranked,
                       score);
-    } else if (!reply_is_nil(reply_at(answers[0], 2)) && fans != recorded) {
+    } else if (!reply_is_nil(reply_at(answers[0], STANDING_FANS)) && fans != recorded) {
         buffer_printf(fault, "%s has %lld fans, but its history ends at %lld", account.id, fans,
                       recorded);
-    } else if (reply_text(reply_at(answers[0], 4))) {
+    } else if (reply_text(reply_at(answers[0], STANDING_STALE))) {
         buffer_printf(fault, "%s is marked `stale`, but no recount waits", account.id);
     }
 }
@@ -105,7 +111,7 @@ static bool mend_ranking(app *app, struct subject account) {
     redis_arg(call, "count");
     redis_arg(call, account.id);
     redis_arg(call, "");
-    return mend_through_journal(app, call);
+    return await_success(app, call);
 }
 
 static const struct inspection ranking_inspection = {"ranking", ask_ranking, judge_ranking,
@@ -126,7 +132,7 @@ static void judge_remains(struct subject account, reply *const *answers, buffer 
 }
 
 static bool mend_remains(app *app, struct subject account) {
-    return mend_through_journal(app, account_call(app, "check/erase_again", account.id));
+    return await_success(app, account_call(app, "check/erase_again", account.id));
 }
 
 static const struct inspection remains_inspection = {"remains", ask_remains, judge_remains,
@@ -199,7 +205,7 @@ bool sweep_site(checker *checker) {
     store_key directory = store_area_key(store, "site", "directory");
     store_key usernames = store_area_key(store, "site", "usernames");
     store_key top = store_area_key(store, "site", "top");
-    return sweep_collection(checker, (struct collection){usernames.text}, &listing_inspection,
+    return sweep_collection(checker, (struct collection){usernames.text}, &claim_inspection,
                             holder_of) &&
            sweep_collection(checker, (struct collection){directory.text}, &listing_inspection,
                             account_of) &&

@@ -38,7 +38,7 @@ static bool mend_catalog(app *app, struct subject subject) {
     redis_arg(call, folded ? folded : "");
     free(folded);
     reply_free(heading);
-    return mend_through_journal(app, call);
+    return await_success(app, call);
 }
 
 static const struct inspection catalog_inspection = {"catalog", ask_catalog, judge_catalog,
@@ -68,7 +68,7 @@ static void judge_account(struct subject heading, reply *const *answers, buffer 
 static bool mend_account(app *app, struct subject heading) {
     redis_call *call = library_call(app, "check/journal", "heading", "library");
     redis_arg(call, heading.id);
-    return mend_through_journal(app, call);
+    return await_success(app, call);
 }
 
 const struct inspection heading_account_inspection = {"heading", ask_account, judge_account,

@@ -22,16 +22,6 @@ redis_call *account_call(app *app, const char *script, const char *id) {
     return call;
 }
 
-bool mend_through_journal(app *app, redis_call *call) {
-    reply *answer = await_call(app, call);
-    if (!answer) {
-        return false;
-    }
-    reply_free(answer);
-    await_journal(app);
-    return true;
-}
-
 static bool inspect_members(void *context, const struct member *members, size_t count) {
     const struct collection_sweep *sweep = context;
     arena arena = {0};
@@ -87,9 +77,10 @@ static bool sweep_store(struct census *census) {
     checker *checker = census->checker;
     app *app = checker_app(checker);
     store_key pattern = store_account_key(app->store, "*", "*");
-    // An author whose account is lost must have it back before its fans count as traces.
-    return sweep_catalog(checker) && checker_conclude(checker) &&
-           walk_keys(app, app->redis, pattern.text, sweep_keys, census) && sweep_site(checker) &&
+    // The order matters to a repair. An author whose account is lost must have it back before its
+    // fans count as traces, and a stray username must go before it costs its true owner theirs.
+    return sweep_catalog(checker) && sweep_site(checker) && checker_conclude(checker) &&
+           walk_keys(app, app->redis, pattern.text, sweep_keys, census) &&
            checker_conclude(checker);
 }
 

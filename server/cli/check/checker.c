@@ -10,6 +10,7 @@
 #define SUSPECTS_MAX 2000
 #define REMEMBERED_MAX 100000
 #define LOOKS 3
+#define MENDS 2
 #define LOOK_PAUSE_MS 50
 // Longer than a running server takes to pick up what a dead one left.
 #define JOURNAL_PATIENCE_MS 10000
@@ -26,6 +27,8 @@ struct suspect {
     char *detail;
     struct finding finding;
     int looks;
+    bool is_confirmed;
+    bool is_mended;
 };
 
 struct checker {
@@ -103,34 +106,15 @@ static bool look(app *app, const struct suspect *suspect, struct finding *findin
     }
     suspect->inspection->judge(subject, answers, &finding->fault);
     for (size_t i = 0; i < count; i++) {
-        finding->is_pending =
-            finding->is_pending || reply_int(reply_at(reply_at(answers[i], 0), 0));
+        finding->is_pending = finding->is_pending || trail_is_pending(answers[i]);
         add_facts(&finding->facts, answers[i]);
         reply_free(answers[i]);
     }
     return true;
 }
 
-static bool report(checker *checker, struct suspect *suspect) {
-    const char *outcome = suspect->finding.is_pending ? " (work that no server has finished)" : "";
-    if (checker->app->options->repair) {
-        struct finding after;
-        if (!suspect->inspection->mend(checker->app,
-                                       (struct subject){suspect->id, suspect->detail}) ||
-            !look(checker->app, suspect, &after)) {
-            return false;
-        }
-        bool is_mended = after.fault.length == 0;
-        finding_free(&after);
-        checker->tally.mended += is_mended;
-        outcome = is_mended ? " (repaired)" : " (not repaired)";
-    }
-    checker_report(checker, "%s%s", buffer_text(&suspect->finding.fault), outcome);
-    return true;
-}
-
-// Takes one more look. The suspect leaves the list once it is cleared or reported.
-static bool examine(checker *checker, const char *key, struct suspect *suspect) {
+// Takes one more look, and drops the suspect if that clears it.
+static bool examine(checker *checker, const char *key, struct suspect *suspect, bool *is_open) {
     struct finding now;
     if (!look(checker->app, suspect, &now)) {
         return false;
@@ -139,38 +123,87 @@ static bool examine(checker *checker, const char *key, struct suspect *suspect) 
                        strcmp(buffer_text(&now.facts), buffer_text(&suspect->finding.facts)) != 0;
     finding_free(&suspect->finding);
     suspect->finding = now;
-    suspect->looks++;
-    bool succeeded = true;
-    if (now.fault.length > 0 && !has_changed) {
-        if (suspect->looks < LOOKS || (now.is_pending && !checker->is_journal_idle)) {
-            return true;
-        }
-        succeeded = report(checker, suspect);
-        if (map_count(&checker->reported) == REMEMBERED_MAX) {
-            map_remove(&checker->reported, map_key(map_first(&checker->reported)));
-        }
-        map_put(&checker->reported, key, checker);
+    suspect->is_confirmed =
+        ++suspect->looks >= LOOKS && (!now.is_pending || checker->is_journal_idle);
+    if (now.fault.length == 0 || has_changed) {
+        suspect_free(map_remove(&checker->suspects, key));
+    } else if (!suspect->is_confirmed) {
+        *is_open = true;
     }
-    suspect_free(map_remove(&checker->suspects, key));
-    return succeeded;
+    return true;
 }
 
-bool checker_conclude(checker *checker) {
+// Leaves only the suspects that are faults.
+static bool confirm(checker *checker) {
     int64_t patience_ends = clock_steady_ms() + JOURNAL_PATIENCE_MS;
-    for (int round = 1; map_count(&checker->suspects) > 0; round++) {
+    for (int64_t round = 1;; round++) {
+        bool is_any_open = false;
         for (map_entry *entry = map_first(&checker->suspects), *next; entry; entry = next) {
             next = map_next(entry);
-            if (!examine(checker, map_key(entry), map_value(entry))) {
+            struct suspect *suspect = map_value(entry);
+            if (!suspect->is_confirmed &&
+                !examine(checker, map_key(entry), suspect, &is_any_open)) {
                 return false;
             }
         }
-        if (map_count(&checker->suspects) > 0) {
-            progress_show(&checker->progress, "waiting for changes in flight");
-            await_pause(checker->app, (int64_t)LOOK_PAUSE_MS * MIN_OF(round, 10));
-            checker->is_journal_idle =
-                checker->is_journal_idle || clock_steady_ms() > patience_ends;
+        if (!is_any_open) {
+            return true;
+        }
+        progress_show(&checker->progress, "waiting for changes in flight");
+        await_pause(checker->app, LOOK_PAUSE_MS * MIN_OF(round, 10));
+        checker->is_journal_idle = checker->is_journal_idle || clock_steady_ms() > patience_ends;
+    }
+}
+
+static bool mend_all(checker *checker) {
+    for (map_entry *entry = map_first(&checker->suspects); entry; entry = map_next(entry)) {
+        const struct suspect *suspect = map_value(entry);
+        struct subject subject = {suspect->id, suspect->detail};
+        if (!suspect->is_mended && !suspect->inspection->mend(checker->app, subject)) {
+            return false;
         }
     }
+    await_journal(checker->app);
+    for (map_entry *entry = map_first(&checker->suspects); entry; entry = map_next(entry)) {
+        struct suspect *suspect = map_value(entry);
+        struct finding after = {0};
+        if (!suspect->is_mended && !look(checker->app, suspect, &after)) {
+            return false;
+        }
+        suspect->is_mended = after.fault.length == 0;
+        finding_free(&after);
+    }
+    return true;
+}
+
+static void report(checker *checker, const char *key, struct suspect *suspect) {
+    const char *outcome = suspect->is_mended              ? " (repaired)"
+                          : checker->app->options->repair ? " (not repaired)"
+                          : suspect->finding.is_pending   ? " (work that no server has finished)"
+                                                          : "";
+    checker_report(checker, "%s%s", buffer_text(&suspect->finding.fault), outcome);
+    checker->tally.mended += suspect->is_mended;
+    if (map_count(&checker->reported) == REMEMBERED_MAX) {
+        map_remove(&checker->reported, map_key(map_first(&checker->reported)));
+    }
+    map_put(&checker->reported, key, checker);
+}
+
+bool checker_conclude(checker *checker) {
+    if (!confirm(checker)) {
+        return false;
+    }
+    // One mend can call for another, as when it leaves a tie on the side that was settled last.
+    bool mends = checker->app->options->repair && map_count(&checker->suspects) > 0;
+    for (int turn = 0; mends && turn < MENDS; turn++) {
+        if (!mend_all(checker)) {
+            return false;
+        }
+    }
+    for (map_entry *entry = map_first(&checker->suspects); entry; entry = map_next(entry)) {
+        report(checker, map_key(entry), map_value(entry));
+    }
+    map_clear(&checker->suspects, suspect_free);
     return true;
 }
 

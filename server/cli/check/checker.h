@@ -24,9 +24,13 @@ struct inspection {
     size_t (*ask)(app *app, struct subject subject, redis_call **calls);
     // Adds a sentence to `fault` if the facts are wrong.
     void (*judge)(struct subject subject, reply *const *answers, buffer *fault);
-    // False after log_fatal.
+    // It may leave its work to the journal. False after log_fatal.
     bool (*mend)(app *app, struct subject subject);
 };
+
+static inline bool trail_is_pending(const reply *answer) {
+    return reply_int(reply_at(reply_at(answer, 0), 0)) == 1;
+}
 
 struct tally {
     int64_t faults;

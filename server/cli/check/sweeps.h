@@ -33,8 +33,6 @@ static inline bool state_is_live(const char *state) {
 
 // A script on the account's keys, with the id as its first argument.
 redis_call *account_call(app *app, const char *script, const char *id);
-// Sends a script that journals work, and does that work.
-bool mend_through_journal(app *app, redis_call *call);
 
 // Inspects what `subject_of` makes of each member of one collection. It may keep text in the arena,
 // and gives a NULL id for a member that makes no sense.
