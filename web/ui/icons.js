@@ -15,6 +15,7 @@ const PATHS = {
   more: `${circle(5, 12, 1)}${circle(12, 12, 1)}${circle(19, 12, 1)}`,
   close: "M6 6l12 12M18 6L6 18",
   plus: "M12 5v14M5 12h14",
+  down: "M6 9.5l6 6 6-6",
   back: "M14 6l-6 6 6 6",
   check: "M5 13l4.5 4.5L19 7",
   alert: `${circle(12, 12, 9)}M12 7.5V13m0 3.5v0`,

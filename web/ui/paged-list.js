@@ -8,6 +8,7 @@ import { throttle } from "./timing.js";
 /** Fills whole rows of a grid of 2, 3, 4, 5 or 6 columns. */
 const PAGE_SIZE = 60;
 const RELOAD_MS = 700;
+const POINTER_REST_MS = 1000;
 
 /**
  * @template Item
@@ -18,12 +19,13 @@ const RELOAD_MS = 700;
  * @property {() => Node} whenEmpty
  * @property {(changed: () => void, signal: AbortSignal) => void} [listen] Reports changes.
  * @property {string} [className]
- * @property {boolean} [isSummary] A few rows that are there to be watched, so they always reload.
+ * @property {boolean} [isSummary] A few rows that are there to be watched, so they reload wherever they are.
  */
 
 /** @template Item */
 class PagedList {
   #source;
+  #pointedAt = -Infinity;
   #pages = h("div");
   #end = h("div", { class: "list-end" });
   #staleNotice = h("div", { class: "stale" });
@@ -42,23 +44,26 @@ class PagedList {
   constructor(source) {
     this.#source = source;
     const start = (/** @type {AbortSignal} */ signal) => {
-      const changed = throttle(RELOAD_MS, () => signal.aborted || this.#onChanged());
+      /** @type {() => void} */
+      const changed = throttle(RELOAD_MS, () => signal.aborted || this.#onChanged(changed));
       source.listen?.(changed, signal);
       signal.addEventListener("abort", () => this.#observer.disconnect());
       fill(this.#end, loading());
       this.reload();
     };
+    this.#pages.addEventListener("pointermove", () => (this.#pointedAt = performance.now()));
     this.element = whileShown(start, this.#staleNotice, this.#pages, this.#end);
   }
 
   reload = () => this.#loadPage(undefined);
 
-  // Rows must not move under a reader's eyes or pointer.
-  #onChanged() {
-    const isInUse =
-      this.#pages.querySelector(":focus-visible, button:hover") ||
-      this.#pages.getBoundingClientRect().top < -innerHeight / 2;
-    if (!isInUse || this.#source.isSummary) {
+  /** Rows must not move under a pointer that is about to click, nor far from the top. */
+  #onChanged(/** @type {() => void} */ askAgain) {
+    const { top, bottom } = this.#pages.getBoundingClientRect();
+    const isFarDown = top < -innerHeight / 2 && bottom > 0;
+    if (performance.now() - this.#pointedAt < POINTER_REST_MS) {
+      askAgain();
+    } else if (this.#source.isSummary || !isFarDown) {
       this.reload();
     } else if (!this.#staleNotice.firstChild) {
       const onclick = () => (this.reload(), scrollTo({ top: 0 }));

@@ -74,8 +74,24 @@ export function card(title, { action, className = "" }, ...children) {
   );
 }
 
-/** @param {string} title @param {string} [text] @param {Child} [action] */
-export function pageHead(title, text, action) {
-  const words = h("div", {}, h("h1", {}, title), text && h("p", { class: "quiet" }, text));
-  return h("header", { class: "page-head" }, words, action);
+/**
+ * A card beside an endless list. Such a list has no "below", so on a narrow screen the card comes
+ * first, folded up to its title.
+ * @param {string} title
+ * @param {Child[]} children
+ */
+export function foldingCard(title, ...children) {
+  const attributes = { class: "icon-button fold", "aria-label": title, "aria-expanded": "false" };
+  const action = h("button", attributes, icon("down"));
+  const element = card(title, { action, className: "folding" }, ...children);
+  action.addEventListener("click", () => {
+    action.ariaExpanded = `${element.classList.toggle("unfolded")}`;
+  });
+  return element;
+}
+
+/** @param {string} title @param {string} [text] */
+export function pageHead(title, text) {
+  const lead = text && h("p", { class: "quiet" }, text);
+  return h("header", { class: "page-head" }, h("h1", {}, title), lead);
 }

@@ -1,7 +1,7 @@
 import { describeAnnouncement } from "../app/messages.js";
 import { fill, h, whileShown } from "../ui/dom.js";
 import { form } from "../ui/forms.js";
-import { card } from "../ui/states.js";
+import { foldingCard } from "../ui/states.js";
 import { age, avatar, nameOf } from "../ui/text.js";
 import { toastDone } from "../ui/toasts.js";
 import { detailLine } from "./people.js";
@@ -25,9 +25,8 @@ export function announcementsCard(app) {
     maxlength: 500,
     rows: 2,
   });
-  return card(
+  return foldingCard(
     "Announcements",
-    {},
     form({ submit: "Announce", onSubmit }, text),
     whileShown((signal) => (show(), app.on("announcements", show, signal)), list),
   );

@@ -18,8 +18,8 @@ export function findView(app) {
     h(
       "div",
       { class: "columns" },
-      h("section", { class: "card", "aria-label": "People" }, search),
       h("div", { class: "side" }, suggestionsCard(app)),
+      h("section", { class: "card", "aria-label": "People" }, search),
     ),
   );
 }

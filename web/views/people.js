@@ -90,11 +90,16 @@ function controlsFor({ is_muted, is_fan, is_blocked }) {
   ];
 }
 
-/** Mute, remove and block. @param {App} app @param {Profile} user */
-export function moreButton(app, user) {
+/**
+ * Mute, remove and block.
+ * @param {App} app
+ * @param {Profile} user
+ * @param {(method: string) => void} [onDone]
+ */
+export function moreButton(app, user, onDone) {
   /** @param {string} method */
   async function run(method) {
-    const action = () => app.relations.change(method, user.id);
+    const action = () => app.relations.change(method, user.id).then(() => onDone?.(method));
     if (method === "block" || method === "remove_fan") {
       const question = QUESTIONS[method];
       confirmDialog({ ...question, title: [`${question.submit} `, nameOf(user), "?"], action });

@@ -4,7 +4,7 @@ import { fill, h, whileShown } from "../ui/dom.js";
 import { displayName, formatDate, formatNumber } from "../ui/format.js";
 import { choice } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
-import { card, deferred, empty } from "../ui/states.js";
+import { card, deferred, empty, foldingCard } from "../ui/states.js";
 import { age, avatar, liveNumber } from "../ui/text.js";
 import { announcementsCard } from "./announcements.js";
 import { detailLine, followButton, handleOf, moreButton, peopleList, personRow } from "./people.js";
@@ -128,6 +128,18 @@ function countTabs(app, user, chosen, onChoose) {
 function listCard(app, owner, name) {
   const { none, hint } = WHEN_EMPTY[name];
   const body = h("div");
+  const isMine = owner.id === app.me.id;
+  /** @param {import("./people.js").Entry} entry */
+  function render({ user, at }) {
+    // Far down a list nothing reloads by itself, but whom one has just sent away must go.
+    const more = moreButton(app, user, (method) => {
+      if (isMine && (method === "block" || (method === "remove_fan" && name !== "following"))) {
+        row.remove();
+      }
+    });
+    const row = personRow(user, [handleOf(user), age(at)], followButton(app, user), more);
+    return row;
+  }
   /** @param {string} order */
   function show(order) {
     const list = peopleList(
@@ -135,14 +147,8 @@ function listCard(app, owner, name) {
       name,
       { user: owner.id, order },
       {
-        render: ({ user, at }) =>
-          personRow(
-            user,
-            [handleOf(user), age(at)],
-            followButton(app, user),
-            moreButton(app, user),
-          ),
-        whenEmpty: () => empty("people", none, owner.id === app.me.id ? hint : undefined),
+        render,
+        whenEmpty: () => empty("people", none, isMine ? hint : undefined),
         listen: (changed, signal) => onCountChange(app, owner.id, name, changed, signal),
       },
     );
@@ -185,5 +191,5 @@ function commonCard(app, other) {
       listen: (changed, signal) => onCountChange(app, other.id, "following", changed, signal),
     },
   );
-  return card("You both follow", {}, h("div", { class: "scrolls" }, list));
+  return foldingCard("You both follow", h("div", { class: "scrolls" }, list));
 }

@@ -1,7 +1,7 @@
 import { h } from "../ui/dom.js";
 import { plural } from "../ui/format.js";
 import { pagedList } from "../ui/paged-list.js";
-import { card, empty } from "../ui/states.js";
+import { empty, foldingCard } from "../ui/states.js";
 import { followButton, personRow } from "./people.js";
 
 /** @param {import("../app/app.js").App} app */
@@ -16,5 +16,5 @@ export function suggestionsCard(app) {
     whenEmpty: () =>
       empty("people", "No suggestions yet", "They come from the people whom you follow."),
   });
-  return card("Suggested for you", {}, h("div", { class: "suggestions" }, list.element));
+  return foldingCard("Suggested for you", h("div", { class: "suggestions" }, list.element));
 }
