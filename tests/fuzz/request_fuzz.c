@@ -29,9 +29,11 @@ void fuzz_one(char *text, size_t length, arena *arena) {
     DL_FOREACH_SAFE(calls, each, next) {
         answer_and_free(each);
     }
-    // As params of every method, since the fuzzer would be slow to guess their names.
-    for (size_t i = 0; i < method_count(); i++) {
-        each = rpc_read_body(&app, method_at(i)->name, text, length);
+    // Over HTTP, with the method's name on the first line.
+    char *body = memchr(text, '\n', length);
+    if (body) {
+        *body++ = '\0';
+        each = rpc_read_body(&app, text, body, length - (size_t)(body - text));
         each->id = "1";
         answer_and_free(each);
     }
