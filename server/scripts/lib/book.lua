@@ -81,18 +81,23 @@ function book.unfile(id, kind, headings)
   end
 end
 
+-- The books of a page share most of their headings. One without a name is being deleted.
+local heading_items = setmetatable({}, {
+  __index = function(items, heading)
+    local name = catalog.name_of(heading)
+    items[heading] = name and '{"id":"' .. heading .. '","name":' .. cjson.encode(name) .. "}"
+    return items[heading]
+  end,
+})
+
 ---@param headings string[]
 ---@return string
 local function headings_json(headings)
   local items = {}
-  local names = #headings > 0 and redis.call("HMGET", catalog.key("names"), unpack(headings)) or {}
-  for index, name in ipairs(names) do
-    -- A heading without a name is being deleted.
-    if name then
-      items[#items + 1] = '{"id":"' .. headings[index] .. '","name":' .. cjson.encode(name) .. "}"
-    end
+  for _, heading in ipairs(headings) do
+    items[#items + 1] = heading_items[heading] or nil
   end
-  return "[" .. table.concat(items, ",") .. "]"
+  return table.concat(items, ",")
 end
 
 ---@param text string|false
@@ -107,16 +112,15 @@ end
 ---@param is_brief? boolean
 ---@return string
 function book.json(id, record, is_brief)
-  return table.concat({
-    '{"id":"' .. id .. '","title":' .. text_json(record.title),
-    ',"authors":' .. headings_json(record.author),
-    ',"topics":' .. headings_json(record.topic),
-    ',"pages":' .. (record.pages or "null"),
-    ',"price":' .. text_json(record.price),
-    ',"isbn":' .. text_json(record.isbn),
-    is_brief and "" or ',"description":' .. text_json(record.description),
-    "}",
-  })
+  -- One chain of `..` makes one string, where a table of parts would make each part first.
+  return '{"id":"' .. id .. '","title":' .. text_json(record.title)
+    .. ',"authors":[' .. headings_json(record.author)
+    .. '],"topics":[' .. headings_json(record.topic)
+    .. '],"pages":' .. (record.pages or "null")
+    .. ',"price":' .. text_json(record.price)
+    .. ',"isbn":' .. text_json(record.isbn)
+    .. (is_brief and "" or ',"description":') .. (is_brief and "" or text_json(record.description))
+    .. "}"
 end
 
 --- An item for listing.expand.
@@ -124,7 +128,7 @@ end
 ---@return string, integer
 function book.item(id)
   local record = book.read(id)
-  return book.json(id, record), 10 + #record.author + #record.topic
+  return book.json(id, record), 3 + #record.author + #record.topic
 end
 
 return book

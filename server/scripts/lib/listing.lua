@@ -3,7 +3,7 @@ local listing = {}
 
 -- Together these bound the time that one page takes.
 local BYTES_MAX = 512 * 1024
-local LOOKUPS_MAX = 3000
+local LOOKUPS_MAX = 2500
 
 --- Returns {total, 1 if more follow, {member, score, item, ...}}, cut short if the items are large.
 ---@param page table as page.read returns it

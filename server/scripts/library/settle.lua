@@ -8,7 +8,7 @@ local heading = require("lib.heading")
 local store = require("lib.store")
 
 -- A book's fingerprint covers its authors, so losing one costs more than losing a topic.
-local BOOKS_PER_STEP = { author = 100, topic = 500 }
+local BOOKS_PER_STEP = { author = 50, topic = 300 }
 local BYTES_PER_STEP = 256 * 1024
 
 local id = store.arg(1)
