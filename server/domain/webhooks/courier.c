@@ -21,6 +21,7 @@
 #define TICK_MS 100
 #define REREAD_MS 250
 #define GAP_INTERVAL_MS 1000
+#define FULL_SEARCHES_PER_PUMP 8
 #define WARNING_MS 10000
 
 struct webhooks {
@@ -35,6 +36,7 @@ struct webhooks {
     bool needs_lane[REDIS_SLOTS];
     unsigned next_slot;
     unsigned sending;
+    int full_searches_left;
     bool is_failing;
     // On the steady clock.
     int64_t next_probe_ms;
@@ -120,12 +122,39 @@ static bool gap_needs_sending(courier *courier, struct delivery *gap, int64_t no
     return true;
 }
 
+// On Cluster the other direction of a pair lies in the slot of `from`, and what a deleted account
+// did may lie in any. Only open lanes are looked at, so this order is kept where it can be, not
+// promised.
+static bool waits_for_another_lane(courier *courier, struct delivery *delivery, int64_t now) {
+    if (!webhook_is_deletion(delivery->webhook) || courier->lane_count == 1) {
+        unsigned slot = store_slot_of(courier->app->store, delivery->webhook->from);
+        return lane_holds_back(courier->lane_of[slot], delivery);
+    }
+    if (courier->full_searches_left-- <= 0) {
+        return true;
+    }
+    const struct lane *lane = NULL;
+    DL_FOREACH(courier->lanes, lane) {
+        if (lane_holds_back(lane, delivery)) {
+            delivery->due_ms = now + TICK_MS * 2;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_to_be_sent(courier *courier, struct delivery *delivery, int64_t now) {
+    if (delivery->state != DELIVERY_WAITING || !delivery->is_free_to_go || delivery->due_ms > now) {
+        return false;
+    }
+    return webhook_is_gap(delivery->webhook) ? gap_needs_sending(courier, delivery, now)
+                                             : !waits_for_another_lane(courier, delivery, now);
+}
+
 static struct delivery *next_to_send(courier *courier, const struct lane *lane, int64_t now) {
     struct delivery *delivery = NULL;
     DL_FOREACH(lane->deliveries, delivery) {
-        if (delivery->state == DELIVERY_WAITING && delivery->is_free_to_go &&
-            delivery->due_ms <= now &&
-            (!webhook_is_gap(delivery->webhook) || gap_needs_sending(courier, delivery, now))) {
+        if (is_to_be_sent(courier, delivery, now)) {
             break;
         }
     }
@@ -139,6 +168,7 @@ static bool may_send(const courier *courier, int64_t now) {
 
 static void send_due(courier *courier, int64_t now) {
     unsigned idle_lanes = 0;
+    courier->full_searches_left = FULL_SEARCHES_PER_PUMP;
     while (idle_lanes < courier->lane_count && may_send(courier, now)) {
         struct lane *lane = courier->lanes;
         DL_DELETE(courier->lanes, lane);
@@ -211,6 +241,8 @@ static void open_lanes(courier *courier) {
     while (courier->lane_count < LANES_MAX && take_needy_slot(courier, &slot)) {
         struct lane *lane = memory_new(sizeof *lane);
         *lane = (struct lane){.courier = courier, .slot = slot, .is_stale = true};
+        // New lanes keep coming, so they must not hold back what was seen before them.
+        lane->as_of_us = clock_steady_us();
         DL_APPEND(courier->lanes, lane);
         courier->lane_of[slot] = lane;
         courier->lane_count++;
@@ -237,6 +269,7 @@ static void pump(void *context) {
             lane->has_done = false;
             lane->is_stale = false;
             lane->is_reading = true;
+            lane->asked_us = clock_steady_us();
             redis_send(advance_call(lane), on_read, lane);
         }
     }

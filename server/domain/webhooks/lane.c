@@ -23,6 +23,7 @@ static webhook *placeholder_for(const char *entry) {
 static struct delivery *delivery_new(struct lane *lane, const char *entry, int64_t store_now_ms) {
     struct delivery *delivery = memory_new(sizeof *delivery);
     delivery->lane = lane;
+    delivery->seen_us = clock_steady_us();
     delivery->webhook = webhook_parse(entry);
     if (!delivery->webhook) {
         log_error("dropping a damaged webhook: %.300s", entry);
@@ -76,7 +77,30 @@ void lane_update(struct lane *lane, const reply *entries, int64_t store_now_ms) 
         }
     }
     DL_CONCAT(lane->deliveries, current);
+    lane->as_of_us = lane->asked_us;
+    int64_t order = 0;
     DL_FOREACH(lane->deliveries, delivery) {
+        // A gap is written at the head long after the entries behind it.
+        if (!webhook_is_gap(delivery->webhook)) {
+            order = MAX_OF(order, delivery->webhook->stamp_us);
+        }
+        delivery->order = order;
         delivery->is_free_to_go = delivery->is_free_to_go || !has_conflict_before(lane, delivery);
     }
+}
+
+bool lane_holds_back(const struct lane *lane, const struct delivery *delivery) {
+    if (!lane || lane == delivery->lane) {
+        return false;
+    }
+    if ((lane->is_stale || lane->is_reading) && lane->as_of_us < delivery->seen_us) {
+        return true;
+    }
+    for (const struct delivery *older = lane->deliveries; older && older->order < delivery->order;
+         older = older->next) {
+        if (webhook_conflicts(older->webhook, delivery->webhook)) {
+            return true;
+        }
+    }
+    return false;
 }

@@ -16,8 +16,12 @@ struct delivery {
     enum delivery_state state;
     bool is_free_to_go; // nothing before it conflicts
     bool is_withdrawn;  // being sent, but not to be tried again
+    // Its stamp, raised so that it never falls along a lane: lanes then cannot wait for each other
+    // in a circle.
+    int64_t order;
     int failures;
     // On the steady clock.
+    int64_t seen_us;
     int64_t recorded_by_ms;
     int64_t sent_ms;
     int64_t due_ms;
@@ -31,6 +35,9 @@ struct lane {
     bool has_done;               // some are delivered, and the outbox has not been told
     bool is_stale;               // the outbox has changed since it was read
     bool is_reading;
+    // On the steady clock.
+    int64_t asked_us; // when the latest read began
+    int64_t as_of_us; // and the latest that has answered, or else when the lane opened
     int64_t read_after_ms;
     struct lane *prev, *next;
 };
@@ -38,4 +45,6 @@ struct lane {
 // Makes the lane hold these entries, keeping what it knows of each. `store_now_ms` is Redis's time
 // when it read them. With NULL, only deliveries that are being sent remain.
 void lane_update(struct lane *lane, const reply *entries, int64_t store_now_ms);
+// Whether the lane has, or may be about to show, an older conflict for another lane's delivery.
+bool lane_holds_back(const struct lane *lane, const struct delivery *delivery);
 void lane_remove(struct lane *lane, struct delivery *delivery);

@@ -29,6 +29,7 @@ webhook *webhook_parse(const char *entry) {
                         .type = words[WORD_TYPE],
                         .from = words[WORD_FROM],
                         .to = words[WORD_TO],
+                        .stamp_us = strtoll(words[WORD_STAMP], NULL, 10),
                         .at = strtoll(words[WORD_AT], NULL, 10),
                         .is_alert = words[WORD_ALERT][0] == '1'};
     return parsed;
@@ -40,6 +41,10 @@ static bool same(const char *a, const char *b) {
 
 bool webhook_is_gap(const webhook *webhook) {
     return same(webhook->type, "gap");
+}
+
+bool webhook_is_deletion(const webhook *webhook) {
+    return same(webhook->type, "delete");
 }
 
 static bool names(const webhook *webhook, const char *id) {

@@ -11,6 +11,7 @@ typedef struct webhook {
     const char *type;
     const char *from;
     const char *to;
+    int64_t stamp_us;
     int64_t at;
     bool is_alert;
 } webhook;
@@ -22,6 +23,7 @@ typedef struct webhook_id {
 // NULL for a damaged entry. Free it with free().
 webhook *webhook_parse(const char *entry);
 bool webhook_is_gap(const webhook *webhook);
+bool webhook_is_deletion(const webhook *webhook);
 // Whether the two must arrive in their order: they are about one pair, either way round, or one
 // deletes an account that the other names.
 bool webhook_conflicts(const webhook *a, const webhook *b);
