@@ -8,6 +8,8 @@
 #include "fanwire/buffer.h"
 #include "fanwire/options.h"
 
+#define CELL_DIGITS_MAX 32
+
 // Adds the text as one field: quoted if need be, and behind an apostrophe if a spreadsheet would
 // take it for a formula. NULL is an empty field.
 void cell_add_text(buffer *out, const char *text);
@@ -24,6 +26,11 @@ const char *cell_read_text(const char *cell);
 const char *cell_read_id(const char *cell, const char **id);
 // Undoes cell_add_names, after cell_read_text. For NULL, `items` is NULL.
 struct text_list cell_read_names(arena *arena, const char *cell);
+// A spreadsheet's #N/A, #REF! and the like.
+bool cell_starts_with_error(const char *text);
+// If the text starts with digits in groups of three, such as 1,234 or 1 234 567, copies the digits
+// and returns what follows. Otherwise NULL.
+const char *cell_read_groups(const char *text, char *digits, size_t size);
 // True, false, yes, no, 1, 0 and their short forms, in any case.
 bool cell_read_flag(const char *cell, bool *flag);
 

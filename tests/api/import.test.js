@@ -55,6 +55,7 @@ test("a file that is compressed, ambiguous or broken far down changes nothing", 
   const store = await openStore();
   const many = Array.from({ length: 5000 }, (_, n) => `${n},star,${T}\n`).join("");
   for (const [text, cause] of [
+    ["", /is empty/],
     [gzipSync("1,2\n"), /gzip/],
     ["user_id,friend_id\n1,2\n", /ambiguous.*--columns/],
     [`${many}a,b,01/02/2024\n`, /line 5001: the date "01\/02\/2024" is ambiguous/],
@@ -178,20 +179,21 @@ test("books without an ISBN, or with two, stay apart, and ISBNs stay as written"
     "Title;Author;Categories;num_pages;Price;ISBN",
     'Emma;Jane Austen;"Fiction;Love, courtly";474.0;12,50;0141439580',
     'Emma;JANE AUSTEN;fiction;;;"=""080442957X"""',
-    "Poems;Ada;;1.024;;",
+    "Poems;Ada;;1.024;1.250,9;",
     "Poems;Bob;;;;",
     "Poems;bob;;;;",
     "Rounded;;;;;9.78E+12",
     ";Nobody;;;;",
     "Dear;;;;1,234;",
+    "Total;;;1498;1263,40;",
   ].join("\r\n");
   const first = await importAfterDryRun(store, "books", text);
-  assert.deepEqual(summaryOf(first), { imported: 4, present: 1, rejected: 3 });
-  assert.deepEqual(summaryOf(await importText(store, "books", text)), { present: 5, rejected: 3 });
+  assert.deepEqual(summaryOf(first), { imported: 4, present: 1, rejected: 4 });
+  assert.deepEqual(summaryOf(await importText(store, "books", text)), { present: 5, rejected: 4 });
   assert.deepEqual(await exportLines(store, "books"), [
     'Emma,Jane Austen,"Fiction;Love, courtly",474,12.50,0141439580,',
     "Emma,Jane Austen,Fiction,,,080442957X,",
-    "Poems,Ada,,1024,,,",
+    "Poems,Ada,,1024,1250.9,,",
     "Poems,Bob,,,,,",
   ]);
 });

@@ -77,7 +77,9 @@ static void reads_files_as_people_save_them(void **state) {
         {"user_id,follower_id\n2,1\n1,3\n", UNTIMED},
         {"account_id,target_account_id\n1,2\n3,1\n", UNTIMED},
         {"Follows, as of May\n\nfrom,to\n1,2\nfrom,to\n3,1\n", UNTIMED},
+        {"```csv\n1,2\n3,1\n```\n", UNTIMED},
         {"1,2,1706779800\n3,1,1707989400000\n", GRAPH},
+        {"1;2;1.706.779.800\n3;1;1 707 989 400\n", GRAPH},
         {"1 2 2024-02-01 09:30:00\n3 1 2024-02-15T10:30:00+01:00\n", GRAPH},
         {"source,target,Created At (UTC)\n1,2,01/02/2024 09:30\n3,1,15/02/2024 09:30\n", GRAPH},
         {"source,target,date\n1,2,2/1/2024 9:30 AM\n3,1,2/15/2024 9:30 AM\n", GRAPH},
@@ -122,6 +124,7 @@ static void rejects_single_rows_by_line(void **state) {
     (void)state;
     static const char *const cases[][3] = {
         {"from,to\r\n1\r\n\r\na b,2\r\n1,2\r\nNULL,2\r\n", "!2 !4 1>2@0 !6 "},
+        {"1,2\n#N/A,2\nn/a,2\n", "1>2@0 !2 !3 "},
         {"from,to\n1.0,2\n9.0072E+15,2\n\"1,234\",2\n1.5,12e4\n", "!2 !3 !4 1.5>12e4@0 "},
         {"from,to,time\n1,2,soon\n1,2,2024-02-30\n1,2,2999-01-01\n1,2,\n", "!2 !3 !4 1>2@0 "},
     };
@@ -182,7 +185,7 @@ static void whatever_is_written_is_read_back(void **state) {
     for (int run = 0; run < 1500; run++) {
         char id[6];
         char name[6];
-        random_text(id, sizeof id, "'=+-@#%/,;.01E", &seed);
+        random_text(id, sizeof id, "'=+-@#%/`,;.01E", &seed);
         random_text(name, sizeof name, "'=-#\",; \t\r\na", &seed);
         buffer file = {0};
         buffer_add_text(&file, "id,username\n");

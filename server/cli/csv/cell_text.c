@@ -18,15 +18,38 @@ static bool is_formula(const char *text) {
     return first && strchr("=+-@\t\r\n", first);
 }
 
+static size_t group_mark_length(const char *text) {
+    static const char *const marks[] = {",", ".", " ", "'", "\u00A0", "\u202F"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        size_t length = strlen(marks[i]);
+        if (strncmp(text, marks[i], length) == 0 && strspn(text + length, DIGITS) == 3) {
+            return length;
+        }
+    }
+    return 0;
+}
+
+const char *cell_read_groups(const char *text, char *digits, size_t size) {
+    size_t length = strspn(text, DIGITS);
+    if (length == 0 || length > 3 || length >= size) {
+        return NULL;
+    }
+    memcpy(digits, text, length);
+    text += length;
+    char mark = *text;
+    for (size_t skip; *text == mark && (skip = group_mark_length(text)) && length + 3 < size;) {
+        memcpy(digits + length, text + skip, 3);
+        length += 3;
+        text += skip + 3;
+    }
+    digits[length] = '\0';
+    return length > 3 ? text : NULL;
+}
+
 static bool has_thousands(const char *text) {
-    size_t digits = strspn(text, DIGITS);
-    if (digits == 0 || digits > 3 || text[digits] != ',') {
-        return false;
-    }
-    for (text += digits; *text == ',' && strspn(text + 1, DIGITS) == 3;) {
-        text += 4;
-    }
-    return !*text;
+    char digits[CELL_DIGITS_MAX];
+    const char *rest = strchr(text, ',') ? cell_read_groups(text, digits, sizeof digits) : NULL;
+    return rest && !*rest;
 }
 
 // What spreadsheets and data frames make of a whole number: 42.0, 9.0072E+15 or 1,234.
@@ -43,8 +66,19 @@ static bool is_reformatted_number(const char *text) {
            has_thousands(text);
 }
 
+bool cell_starts_with_error(const char *text) {
+    static const char *const errors[] = {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"};
+    for (size_t i = 0; text[0] == '#' && i < COUNT_OF(errors); i++) {
+        if (strncmp(text, errors[i], strlen(errors[i])) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_missing_value(const char *text) {
-    return strcmp(text, "NULL") == 0 || strcmp(text, "NaN") == 0 || strcmp(text, "#N/A") == 0;
+    return strcasecmp(text, "null") == 0 || strcasecmp(text, "n/a") == 0 ||
+           strcmp(text, "NaN") == 0 || cell_starts_with_error(text);
 }
 
 static bool id_needs_guard(const char *id) {
@@ -54,7 +88,7 @@ static bool id_needs_guard(const char *id) {
 
 static bool needs_quotes(const char *text, size_t length) {
     return strpbrk(text, ",;\t\"\r\n") ||
-           (length > 0 && (text[0] == '#' || text[0] == ' ' || text[length - 1] == ' '));
+           (length > 0 && (strchr("#%/`", text[0]) || text[0] == ' ' || text[length - 1] == ' '));
 }
 
 static void add_field(buffer *out, const char *text, bool is_guarded) {

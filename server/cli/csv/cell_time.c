@@ -130,7 +130,11 @@ enum time_reading cell_read_time(const char *cell, enum date_order order, int64_
     if (!*cell || strcasecmp(cell, "null") == 0 || strcmp(cell, "\\N") == 0) {
         return TIME_ABSENT;
     }
-    enum time_reading reading = read_epoch(cell, ms);
+    // 1.706.779.800 is one number, but a single mark may be a decimal point.
+    char digits[CELL_DIGITS_MAX];
+    const char *rest = cell_read_groups(cell, digits, sizeof digits);
+    bool is_grouped = rest && !*rest && strlen(digits) > strlen("999999");
+    enum time_reading reading = read_epoch(is_grouped ? digits : cell, ms);
     if (reading != TIME_INVALID) {
         return reading;
     }

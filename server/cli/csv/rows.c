@@ -3,7 +3,7 @@
 #include <csv.h>
 #include <ctype.h>
 
-#include "fanwire/buffer.h"
+#include "fanwire/cell.h"
 
 #define ROW_BYTES_MAX ((size_t)1 << 20)
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -124,9 +124,13 @@ static bool read_line(rows *rows, size_t room) {
 }
 
 static size_t comment_mark_length(const rows *rows, const char *line) {
+    // The fence around a table that was pasted from Markdown.
+    if (strncmp(line, "```", strlen("```")) == 0) {
+        return strcspn(line, "\r\n");
+    }
     size_t indent = strspn(line, " ");
     size_t marks = strspn(line + indent, "#");
-    bool is_sure = marks > 0 && !rows->expects_text;
+    bool is_sure = marks > 0 && !rows->expects_text && !cell_starts_with_error(line + indent);
     if (marks == 0) {
         marks = strncmp(line, "//", 2) == 0 ? 2 : strspn(line, "%");
     }

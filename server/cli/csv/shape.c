@@ -17,6 +17,7 @@ struct search {
     const struct sample *sample; // the one with the right delimiter
     size_t header;               // its row, or NO_ROW
     struct columns columns;
+    bool has_unread_columns; // in a file without a header
     buffer *message;
 };
 
@@ -162,6 +163,7 @@ static bool require_no_stray_time(const struct search *search) {
     }
     for (size_t column = 0; column < sample_width(search->sample, search->header); column++) {
         if (!columns_include(search->layout, &search->columns, column) &&
+            !columns_is_header_word(search->layout, row_cell(header, column)) &&
             sample_look(search->sample, search->header + 1, column) == LOOK_TIME) {
             buffer_printf(search->message,
                           "the columns are ambiguous: column %zu (\"%.40s\") may be the time",
@@ -187,6 +189,8 @@ static bool place_by_position(struct search *search) {
                           "an id, a time or neither",
                           column + 1);
             return ask_for_columns(search);
+        } else if (look != LOOK_EMPTY) {
+            search->has_unread_columns = true;
         }
     }
     return true;
@@ -261,6 +265,8 @@ bool shape_find(FILE *file, const struct layout *layout, const char *option, str
     if (is_found && search.header != NO_ROW) {
         shape->header_line = search.sample->rows[search.header]->line;
         note_what_is_skipped(&search);
+    } else if (is_found && search.has_unread_columns) {
+        buffer_add_text(message, "columns that hold neither ids nor times are not read\n");
     }
     for (size_t i = 0; i < DELIMITER_COUNT; i++) {
         sample_free(&search.samples[i]);

@@ -15,6 +15,8 @@ struct table {
     size_t time_column;
     enum date_order date_order;
     int64_t record_count;
+    size_t width;           // of the latest row
+    int64_t commented_line; // the first comment that may be a row whose id starts with #
 
     arena header_space;
     struct row header;
@@ -46,6 +48,10 @@ static bool require_text(FILE *file, buffer *message) {
     char start[256] = {0};
     rewind(file);
     size_t length = fread(start, 1, sizeof start - 1, file);
+    if (length == 0) {
+        buffer_add_text(message, "it is empty, without even a header");
+        return false;
+    }
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (strncmp(start, formats[i].magic, strlen(formats[i].magic)) == 0) {
             buffer_printf(message, "this is not CSV text: it is %s", formats[i].advice);
@@ -86,7 +92,10 @@ static const struct row *next_data_row(table *table) {
             }
         } else if (row->line > table->shape.header_line && !row->is_comment &&
                    !repeats_header(table, row)) {
+            table->width = row->count;
             return row;
+        } else if (row->is_comment && row->count == table->width && !table->commented_line) {
+            table->commented_line = row->line;
         }
     }
     return NULL;
@@ -156,6 +165,11 @@ table *table_open(FILE *file, const struct layout *layout, const char *columns, 
     if (!is_open || !survey(table, message)) {
         table_free(table);
         return NULL;
+    }
+    if (table->commented_line) {
+        buffer_printf(message,
+                      "lines such as %lld are taken as comments; quote an id that starts with #\n",
+                      (long long)table->commented_line);
     }
     start_reading(table);
     return table;

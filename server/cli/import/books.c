@@ -52,33 +52,28 @@ static char *without_zero_fraction(char *number) {
     return number;
 }
 
-// 1,024 or 1.024 or 1 024: pages are whole, so that is a thousand.
+// 1,024 or 1.024: pages are whole, so that is a thousand.
 static const char *read_pages(arena *arena, const char *cell) {
-    char *pages = without_zero_fraction(arena_text(arena, cell));
-    char *mark = pages + strspn(pages, DIGITS);
-    if (mark > pages && *mark && strchr(",. ", *mark) && strlen(mark + 1) == 3) {
-        memmove(mark, mark + 1, strlen(mark));
-    }
-    return pages;
+    char digits[CELL_DIGITS_MAX];
+    const char *rest = cell_read_groups(cell, digits, sizeof digits);
+    return without_zero_fraction(arena_text(arena, rest && !*rest ? digits : cell));
 }
 
-// Takes 12,50 and 1,234.50 and 1.234,50. What is left, such as 1,234, book_problem refuses.
+// Takes 12,50 and 1,234.50 and 1.234,50. 1,234 may be either, and is left for book_problem to
+// refuse.
 static const char *read_price(arena *arena, const char *cell) {
-    char *price = arena_text(arena, cell);
-    char *comma = strrchr(price, ',');
-    char *point = strrchr(price, '.');
-    if (!comma || (!point && (comma != strchr(price, ',') || strlen(comma + 1) == 3))) {
-        return price;
+    char digits[CELL_DIGITS_MAX];
+    const char *rest = cell_read_groups(cell, digits, sizeof digits);
+    if (rest && !*rest && strpbrk(cell, ",.") && strlen(digits) <= strlen("999999")) {
+        return cell;
     }
-    const char *decimal = point && point > comma ? point : comma;
-    char *out = price;
-    for (const char *at = price; *at; at++) {
-        bool is_grouping = at != decimal && strchr(",.", *at) && strspn(at + 1, DIGITS) == 3;
-        if (!is_grouping) {
-            *out++ = at == decimal ? '.' : *at;
-        }
+    char *joined = rest ? text_format("%s%s", digits, rest) : text_copy(cell);
+    char *price = arena_text(arena, joined);
+    free(joined);
+    char *comma = strchr(price, ',');
+    if (comma) {
+        *comma = '.';
     }
-    *out = '\0';
     return price;
 }
 
@@ -105,6 +100,11 @@ static const char *read_book(arena *arena, const char *const *cells, struct book
     };
     if (isbn && isdigit((unsigned char)isbn[0]) && strcasestr(isbn, "e+")) {
         return "isbn was rounded by a spreadsheet; save the column as text";
+    }
+    bool has_sums = (book->pages && *book->pages) || (book->price && *book->price);
+    if (strcasecmp(book->title, "total") == 0 && has_sums && book->authors.count == 0 &&
+        !(isbn && *isbn)) {
+        return "is a row of totals";
     }
     return book_problem(book);
 }
