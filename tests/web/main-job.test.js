@@ -100,5 +100,14 @@ test("after a lost connection the page says so, returns, and shows what it misse
   await fay.call("follow", { user: dora.id });
   await counts(page, 2, 0, 0);
   await lists(region(page, "Fans"), "fay", "eli");
+
+  relay.freeze();
+  await goTo(page, "Settings");
+  await page.getByRole("status", { name: "Loading" }).waitFor();
+  relay.cut();
+  await page.getByText("That didn’t load").waitFor();
+  relay.mend();
+  await button(page, "Try again").click();
+  await button(page, "Save profile").waitFor();
   relay.stop();
 });

@@ -16,6 +16,7 @@ const STEPS = {
 };
 const LIVE_POINTS_PER_STEP = 60;
 const REDRAW_MS = 1000;
+const RETRY_MS = 5000;
 const TICK_GAPS = [
   ...[5, 15, 30].map((seconds) => seconds * 1000),
   ...[1, 2, 5, 10, 20].map((minutes) => minutes * MINUTE),
@@ -167,6 +168,8 @@ async function draw(frame, { client, accounts, step }, signal) {
   redraw();
   client.watch([...latest.keys()], ({ id, fans }) => latest.set(id, fans), { signal });
   every(REDRAW_MS, () => client.state === "live" && redraw(), signal);
+  const darkness = matchMedia("(prefers-color-scheme: dark)");
+  darkness.addEventListener("change", () => chart.update(), { signal });
   signal.addEventListener("abort", () => chart.destroy());
 }
 
@@ -176,9 +179,16 @@ export function fanChart(client, accounts, step) {
   const element = h("div", { class: "chart-slot" });
   /** @param {AbortSignal} signal */
   function start(signal) {
-    draw(frame, { client, accounts, step }, signal).catch(
-      (error) => signal.aborted || fill(frame, failure(error, restart)),
-    );
+    draw(frame, { client, accounts, step }, signal).catch((error) => {
+      if (signal.aborted) {
+        return;
+      }
+      fill(frame, failure(error, restart));
+      // Nobody stands at a wall screen to press the button.
+      if (error.isTemporary) {
+        every(RETRY_MS, restart, signal);
+      }
+    });
     // What happened while the link was down or the tab hidden is only in the server's history.
     client.on("state", (state) => state === "live" && restart(), { signal });
     document.addEventListener("visibilitychange", () => document.hidden || restart(), { signal });

@@ -19,7 +19,7 @@ const authorNames = ({ authors }) => authors.map(({ name }) => name).join(", ");
 function cover(book) {
   return h(
     "span",
-    { class: "cover", "data-tint": tintOf(book.title), "aria-hidden": "true" },
+    { class: "cover", "data-tint": tintOf(book.id), "aria-hidden": "true" },
     h("bdi", { class: "cover-title" }, book.title),
     h("bdi", { class: "cover-author" }, authorNames(book)),
   );

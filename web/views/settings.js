@@ -115,6 +115,8 @@ function passwordCard(app) {
   const fields = h(
     "div",
     { class: "pair" },
+    // Tells a password manager whose password this is.
+    h("input", { hidden: true, autocomplete: "username", value: app.me.username }),
     passwordField("Current password", "password", "current-password"),
     passwordField("New password", "new_password", "new-password"),
   );

@@ -47,7 +47,7 @@ export function signInView({ url, notice, onToken }) {
     { class: "pitch" },
     brand(),
     h("p", { class: "slogan" }, "Know the moment someone follows you."),
-    h("p", {}, "Fans, mutuals and live counts, on every screen at once."),
+    h("p", {}, "Fans, mutuals and counts, live on every screen."),
   );
   return h("main", { class: "sign-in" }, pitch, panel);
 }
