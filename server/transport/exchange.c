@@ -183,6 +183,19 @@ static int on_head(exchange *exchange) {
     return is_broken ? -1 : 0;
 }
 
+static void on_body(exchange *exchange, const char *bytes, size_t length) {
+    size_t used = MIN_OF(length, exchange->head.body_length - exchange->received);
+    exchange->received += used;
+    if (exchange->head.body_length <= MESSAGE_MAX) {
+        buffer_add(&exchange->body, bytes, used);
+    }
+    // libwebsockets 4.3 takes a pipelined request for more of the body, which then never ends.
+    if (used < length) {
+        exchange->is_last = true;
+        stop_reading(exchange);
+    }
+}
+
 static int on_upgrade(peer *peer, char *protocol) {
     if (strcasecmp(protocol, "websocket") != 0) {
         // An offer of h2c. With its name blanked, libwebsockets serves the request as HTTP/1.1.
@@ -213,8 +226,8 @@ int exchange_handle(peer *peer, enum lws_callback_reasons reason, char *in, size
     case LWS_CALLBACK_HTTP:
         return is_reading ? on_head(exchange) : -1;
     case LWS_CALLBACK_HTTP_BODY:
-        if (is_reading && exchange->head.body_length <= MESSAGE_MAX) {
-            buffer_add(&exchange->body, in, length);
+        if (is_reading) {
+            on_body(exchange, in, length);
         }
         return 0;
     case LWS_CALLBACK_HTTP_BODY_COMPLETION:

@@ -16,6 +16,7 @@ typedef struct exchange {
     peer *peer;
     struct head head;
     buffer body;
+    size_t received; // of the body, which is not kept if it is too large
     api_call *call;
     bool is_read;    // the request has ended, or we want no more of it
     bool has_unread; // the client may still be sending it

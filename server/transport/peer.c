@@ -133,6 +133,7 @@ void peer_close(peer *peer) {
 // Any other way to close would first try, for seconds, to send what the client is not reading.
 void peer_abort(peer *peer) {
     peer_service(peer, LWS_POLLHUP);
+    peer_close(peer); // libwebsockets 4.3 waits after a hang-up if it holds input
 }
 
 static void abort_now(void *peer) {

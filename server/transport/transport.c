@@ -12,6 +12,8 @@
 
 // Every WebSocket holds a buffer of this size, and a longer message arrives in pieces.
 #define RECEIVE_SIZE 512
+// Later versions drop a connection if ten reads of that size do not finish a TLS record.
+#define TLS_RECEIVE_SIZE ((LWS_LIBRARY_VERSION_NUMBER) < 4002000 ? RECEIVE_SIZE : 1640)
 // Shared by all connections. A whole TLS record fits, so none is left half read.
 #define SHARED_BUFFER_SIZE (20 * 1024)
 // Its handles close in a chain, one link in each turn of the loop.
@@ -61,14 +63,15 @@ static void log_library_line(int level, const char *line) {
     log_debug("libwebsockets: %.*s", (int)strcspn(line, "\n"), line);
 }
 
+#define PROTOCOL(receive_size)                                                                     \
+    {                                                                                              \
+        .name = "fanwire", .callback = on_event, .rx_buffer_size = (receive_size),                 \
+        .tx_packet_size = 2 * BACKLOG_MAX                                                          \
+    }
+
 static struct lws_context_creation_info settings(transport *transport) {
-    static const struct lws_protocols protocols[] = {
-        {.name = "fanwire",
-         .callback = on_event,
-         .rx_buffer_size = RECEIVE_SIZE,
-         .tx_packet_size = 2 * BACKLOG_MAX},
-        {0},
-    };
+    static const struct lws_protocols plain[] = {PROTOCOL(RECEIVE_SIZE), {0}};
+    static const struct lws_protocols secure[] = {PROTOCOL(TLS_RECEIVE_SIZE), {0}};
     // Turns its own pings off; see wheel.h.
     static const lws_retry_bo_t no_pings = {0};
     return (struct lws_context_creation_info){
@@ -76,7 +79,7 @@ static struct lws_context_creation_info settings(transport *transport) {
                    LWS_SERVER_OPTION_VALIDATE_UTF8 | LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT |
                    LWS_SERVER_OPTION_DISABLE_OS_CA_CERTS,
         .port = CONTEXT_PORT_NO_LISTEN,
-        .protocols = protocols,
+        .protocols = transport->listeners->tls ? secure : plain,
         .retry_and_idle_policy = &no_pings,
         .alpn = "http/1.1",
         .max_http_header_data = HEAD_MAX,

@@ -46,9 +46,12 @@ static void set_alarm(connection *connection) {
 }
 
 static void beat(connection *connection) {
-    // While we do not read, we cannot see the answer; a client that also takes nothing is gone.
-    bool is_excused = connection->is_paused && connection->unsent == 0;
-    if (connection->is_pinged && !is_excused) {
+    if (connection->is_pinged && connection->unsent > 0) {
+        writer_give_up(connection);
+        return;
+    }
+    // While we do not read, we cannot see the answer.
+    if (connection->is_pinged && !connection->is_paused) {
         connection_close(connection, CLOSE_NO_HEARTBEAT);
         return;
     }

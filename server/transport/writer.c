@@ -55,13 +55,15 @@ static void visit(connection *connection) {
         peer_abort(connection->peer);
         return;
     }
-    // A closing connection must read, to see the client's own close frame.
-    bool should_pause = connection->wants_pause && !connection->close_code;
+    // A full socket is not read: after a bad frame, libwebsockets would spin on the input while it
+    // tries to flush. Otherwise a closing connection reads, to see the client's own close frame.
+    bool is_full = lws_partial_buffered(connection->peer->wsi);
+    bool should_pause = is_full || (connection->wants_pause && !connection->close_code);
     if (should_pause != connection->is_paused) {
         connection->is_paused = should_pause;
         lws_rx_flow_control(connection->peer->wsi, !should_pause);
     }
-    if (lws_partial_buffered(connection->peer->wsi)) {
+    if (is_full) {
         return;
     }
     if (connection->close_code) {
@@ -131,6 +133,12 @@ void writer_visit_later(connection *connection) {
     }
 }
 
+void writer_give_up(connection *connection) {
+    stats_of(connection)->counters.slow_readers_closed += !connection->is_broken;
+    drop_outbox(connection);
+    connection_close(connection, CLOSE_TOO_SLOW);
+}
+
 // A burst is written as it grows, so only a full socket can make the outbox reach its limit.
 static void after_adding(connection *connection, size_t backlog_before) {
     account(connection, backlog_before);
@@ -140,9 +148,7 @@ static void after_adding(connection *connection, size_t backlog_before) {
     }
     write_out(connection);
     if (connection->outbox.length > BACKLOG_MAX) {
-        stats_of(connection)->counters.slow_readers_closed += !connection->is_broken;
-        drop_outbox(connection);
-        connection_close(connection, CLOSE_TOO_SLOW);
+        writer_give_up(connection);
     }
 }
 

@@ -11,6 +11,8 @@ void writer_free(writer *writer);
 
 void writer_visit_later(connection *connection);
 void writer_ping(connection *connection);
+// The client does not read: drops what waits for it, and closes.
+void writer_give_up(connection *connection);
 // libwebsockets has sent all that it held.
 void writer_resume(connection *connection);
 // Drops the connection's output, and its place in the writer's list.

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { after, before, describe, test } from "node:test";
 import { startServer, waitFor, withDeadline } from "../support/harness.js";
-import { openWire, requestText, UPGRADE_HEADERS } from "../support/wire.js";
+import { busyTime, openWire, requestText, UPGRADE_HEADERS } from "../support/wire.js";
 
 const KIB = 1024;
 const pingText = (id) => JSON.stringify({ jsonrpc: "2.0", id, method: "ping" });
@@ -19,6 +19,15 @@ async function fansOf(server, starName, names) {
   let sent = 0;
   const announce = () => star.call("announce", { data: [sent++, "x".repeat(4000)] });
   return { fans, announce, sent: () => sent };
+}
+
+async function stuckFan(server, starName) {
+  const { fans, announce, sent } = await fansOf(server, starName, [`${starName}-fan`]);
+  fans[0].socket.pause();
+  while ((await server.metrics()).fanwire_queued_bytes < 200 * KIB) {
+    await Promise.all(range(40).map(announce));
+  }
+  return { fan: fans[0], sent };
 }
 
 const heard = (fan) => fan.seen("announcement").map(({ data }) => data[0]);
@@ -88,15 +97,22 @@ for (const tls of [false, true]) {
     });
 
     test("a client that stops reading for a while misses nothing", async () => {
-      const { fans, announce, sent } = await fansOf(server, "poet", ["late"]);
-      fans[0].socket.pause();
-      while ((await server.metrics()).fanwire_queued_bytes < 200 * KIB) {
-        await Promise.all(range(40).map(announce));
-      }
-      fans[0].socket.resume();
-      await waitFor(() => heard(fans[0]).length === sent());
-      assert.deepEqual(heard(fans[0]), range(sent()));
+      const { fan, sent } = await stuckFan(server, "poet");
+      const answer = fan.call("ping");
+      fan.socket.resume();
+      await answer;
+      await waitFor(() => heard(fan).length === sent());
+      assert.deepEqual(heard(fan), range(sent()));
       assert.equal((await server.metrics()).fanwire_queued_bytes, 0);
+    });
+
+    test("a bad frame from a client whose socket is full does not spin the worker", async () => {
+      const { fan } = await stuckFan(server, "critic");
+      BAD_FRAMES[1007](fan.socket);
+      range(40).forEach(() => fan.send(" ".repeat(KIB)));
+      assert.ok((await busyTime(server, 300)) < 100);
+      fan.socket.terminate();
+      await waitFor(async () => (await server.metrics()).fanwire_queued_bytes === 0);
     });
 
     test("a client that never reads is closed at the limit; others miss nothing", async () => {
@@ -134,6 +150,16 @@ describe("deadlines", { concurrency: true }, () => {
     const client = await server.connect({ autoPong: false });
     await client.call("auth", { token: server.apiKey });
     assert.equal(await client.closed, 4104);
+  });
+
+  test("a client that asks and never reads is paused, then closed with 4103", async () => {
+    const client = await server.signIn("greedy");
+    client.socket.pause();
+    const params = { users: range(200).map((index) => `${index}`.padEnd(128, "x")) };
+    range(300).forEach((id) => client.send({ jsonrpc: "2.0", id, method: "counts", params }));
+    await waitFor(async () => (await server.metrics()).fanwire_slow_readers_closed_total === 1);
+    client.socket.resume();
+    assert.equal(await client.closed, 4103);
   });
 
   const ANSWERS = {
