@@ -31,6 +31,7 @@ struct session {
     buffer batch;    // the answers so far
     unsigned running;
     enum close_code closing;
+    bool is_mid_batch;
     bool is_paused;
     bool is_pumping;
 };
@@ -122,10 +123,12 @@ static bool may_overlap(const session *session, const call *call) {
 }
 
 static bool may_start(session *session, const call *call) {
-    if (session->closing && !session->batch.length) {
+    // A batch that has begun is answered whole.
+    if (session->closing && !session->is_mid_batch) {
         return false;
     }
-    if (session->connection && connection_backlog(session->connection) > BACKLOG_TO_WAIT) {
+    if (session->connection && !session->closing &&
+        connection_backlog(session->connection) > BACKLOG_TO_WAIT) {
         connection_await_drain(session->connection);
         return false;
     }
@@ -139,6 +142,7 @@ static void on_call_done(call *call) {
 static void start(session *session, call *call) {
     request *request = &call->request;
     session->unstarted = call->next;
+    session->is_mid_batch = call->is_in_batch && !call->ends_batch;
     request->session = session;
     request->identity = session->identity;
     request->address = arena_text(&request->arena, session->address);
@@ -147,6 +151,9 @@ static void start(session *session, call *call) {
     if (session->batch.length > RESULT_ROOM + RESULT_ROOM / 4) {
         call_refuse(call, ERROR_ANSWER_TOO_LARGE,
                     "the batch's answer is full, so this call did not run; send it again");
+    }
+    if (session->closing == CLOSE_SIGNED_OUT) {
+        call_refuse(call, ERROR_REVOKED_TOKEN, "this connection has been signed out");
     }
     call->on_done = on_call_done;
     call->owner = session;
@@ -188,7 +195,7 @@ static void pump(session *session) {
     }
     session->is_pumping = false;
 
-    if (session->closing && session->running == 0) {
+    if (session->closing && session->running == 0 && !session->is_mid_batch) {
         drop_waiting_calls(session);
         if (session->connection) {
             connection_close(session->connection, session->closing);
