@@ -20,18 +20,16 @@ static void sign_off(void *context) {
     request_finish_text(request, "{}");
 }
 
-static void fail_unknown(request *request) {
-    request_fail(request, ERROR_UNKNOWN_USER, "there is no such user");
-}
-
-static void on_revoked(void *request, const reply *reply) {
+static void on_revoked(void *context, const reply *reply) {
+    request *request = context;
     if (request_store_failed(request, reply)) {
         return;
     }
     if (reply_int(reply)) {
         sign_off(request);
     } else {
-        fail_unknown(request);
+        request_fail_unknown(request,
+                             request->actor ? request->actor : request_text(request, "user"));
     }
 }
 
@@ -77,7 +75,7 @@ static void on_deleted(void *context, const reply *reply) {
         return;
     }
     if (reply_is_nil(reply)) {
-        fail_unknown(request);
+        request_fail_unknown(request, request->actor);
         return;
     }
     request_mark_written(request);

@@ -1,4 +1,4 @@
-// register, login and change_password. Each reads from its last step up.
+// register, login and change_password.
 #include <stdlib.h>
 
 #include "accounts.h"
@@ -21,7 +21,7 @@ static void on_token_stored(void *context, const reply *reply) {
     if (strcmp(outcome, "ok") == 0) {
         sign_in_with_new_token(request, ((struct attempt *)request->state)->token);
     } else if (strcmp(outcome, "suspended") == 0) {
-        request_fail(request, ERROR_SUSPENDED, "this account is suspended");
+        request_fail_suspended(request);
     } else {
         attempt_fail_password(request);
     }
@@ -111,8 +111,6 @@ void handle_register(request *request) {
     const char *username = request_text(request, "username");
     if (strchr(username, ' ')) {
         request_fail(request, ERROR_INVALID_PARAMS, "username is not allowed to hold spaces");
-    } else if (request->session && request->identity) {
-        request_fail(request, ERROR_CONFLICT, "this connection is already signed in");
     } else {
         attempt_sign_up(request, username, hash_first_password);
     }

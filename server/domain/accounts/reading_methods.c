@@ -28,8 +28,11 @@ static struct wanted_user *want_user(request *request, const char *id) {
 
 static void fail_unknown(request *request) {
     const struct wanted_user *wanted = request->state;
-    request_fail(request, ERROR_UNKNOWN_USER, "no user has that %s",
-                 wanted->handle ? "username" : "id");
+    if (wanted->handle) {
+        request_fail(request, ERROR_UNKNOWN_USER, "no user has that username");
+    } else {
+        request_fail_unknown(request, wanted->id);
+    }
 }
 
 static void on_user(void *context, const reply *result) {
