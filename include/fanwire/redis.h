@@ -30,6 +30,9 @@ enum reply_status {
 // The reply is valid until the callback returns.
 typedef void (*reply_callback)(void *context, const reply *reply);
 
+// Redis's or Sentinel's. False for a URL that makes no sense.
+bool redis_url_has_password(const char *url);
+
 // Starts to connect. Returns NULL after log_fatal for a URL that makes no sense.
 redis *redis_new(loop *loop, const char *url, stats *stats);
 // Runs the loop until Redis answers. Returns false after log_fatal for one that cannot be reached,

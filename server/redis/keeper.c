@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -31,15 +32,27 @@ short keeper_lock_holder(int fd, enum keeper_lock lock) {
     return range.l_type;
 }
 
+// They may hold secrets.
+static void drop_our_settings(void) {
+    char **kept = environ;
+    for (char **setting = environ; *setting; setting++) {
+        if (strncmp(*setting, "FANWIRE_", strlen("FANWIRE_")) != 0) {
+            *kept++ = *setting;
+        }
+    }
+    *kept = NULL;
+}
+
 static void become_redis(const char *program, pid_t keeper) {
     // Without a keeper, nothing would ever stop it.
     prctl(PR_SET_PDEATHSIG, SIGTERM);
+    drop_our_settings();
     if (getppid() == keeper) {
         // The socket's path is relative, so the directory's may be of any length.
         execl(program, program, "--port", "0", "--unixsocket", KEEPER_SOCKET, "--unixsocketperm",
               "600", "--appendonly", "yes", "--appendfsync", "always", "--save", "",
               "--maxmemory-policy", "noeviction", "--pidfile", "redis.pid", "--loglevel", "warning",
-              (char *)NULL);
+              "--repl-diskless-sync-delay", "0", (char *)NULL);
     }
     _exit(EXIT_FAILURE);
 }

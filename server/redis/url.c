@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "fanwire/memory.h"
+#include "fanwire/redis.h"
 
 #define REDIS_PORT 6379
 #define SENTINEL_PORT 26379
@@ -195,6 +196,14 @@ const char *redis_url_parse(const char *text, struct redis_url *url) {
     }
     return "it must start with redis://, rediss://, unix://, redis+sentinel:// or "
            "rediss+sentinel://";
+}
+
+bool redis_url_has_password(const char *url) {
+    struct redis_url parts;
+    bool has_password =
+        !redis_url_parse(url, &parts) && (parts.login.password || parts.sentinel_login.password);
+    redis_url_clear(&parts);
+    return has_password;
 }
 
 void redis_url_clear(struct redis_url *url) {
