@@ -2,10 +2,10 @@
 // FANWIRE_TEST_REDIS_SERVER names another program to run, such as valkey-server.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { temporaryFolder } from "./processes.js";
 import { connectRedis } from "./redis-client.js";
 import { waitFor } from "./wait.js";
 
@@ -16,7 +16,8 @@ const HOST = "127.0.0.1";
 const PROGRAM = process.env.FANWIRE_TEST_REDIS_SERVER ?? "redis-server";
 
 const running = new Set();
-process.on("exit", () => running.forEach((child) => child.kill("SIGKILL")));
+// First, so that none is still writing when its folder is removed.
+process.prependListener("exit", () => running.forEach((child) => child.kill("SIGKILL")));
 
 /** Below the range of outgoing connections, so that the port stays free while Redis restarts. */
 export async function freePort() {
@@ -39,7 +40,7 @@ class RedisServer {
   constructor({ port, args, config, password }) {
     this.port = port;
     this.url = `redis://${password ? `:${encodeURIComponent(password)}@` : ""}${HOST}:${port}`;
-    this.dir = mkdtempSync(join(tmpdir(), "fanwire-redis-"));
+    this.dir = temporaryFolder();
     const file = join(this.dir, "redis.conf");
     writeFileSync(file, [`port ${port}`, `bind ${HOST}`, ...config, ""].join("\n"));
     this.#args = [file, ...args.map(String), ...(password ? ["--requirepass", password] : [])];
