@@ -71,6 +71,7 @@ static void reads_files_as_people_save_them(void **state) {
         {"# a \"graph\n# FromNodeId\tToNodeId\n1\t2\n% more\n#4\t5\n3\t1\n", UNTIMED},
         {"# followed,follower\n2,1\n1,3\n", UNTIMED},
         {"# edges from one to another\n1 2\n3 1\n", UNTIMED},
+        {"followed follower time\n2 1\n1 3\n", UNTIMED},
         {"1,2,old friend\n3,1,new\n", UNTIMED},
         {"\xEF\xBB\xBF\"Follower ID\",\"Followee ID\"\r\n1,2\r\n3,1\r\n", UNTIMED},
         {"id;FOLLOWING_ID;note;followerId\n7;2;\"a;\nb\";1\n8;1;5\" disk;3\n", UNTIMED},

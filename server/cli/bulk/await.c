@@ -5,6 +5,9 @@
 
 #include "fanwire/log.h"
 
+// Writing one takes some 30 µs of Redis's time.
+#define USERS_PER_SCRIPT 64
+
 struct countdown {
     size_t left;
     bool is_done;
@@ -23,11 +26,12 @@ struct batch_wait {
     bool succeeded;
 };
 
-struct users_wait {
+// One call's share of the users.
+struct user_group {
+    struct countdown *countdown;
     struct user_result *results;
     size_t count;
-    enum reply_status status;
-    bool is_done;
+    enum reply_status *status;
 };
 
 bool status_is_ok(enum reply_status status) {
@@ -126,22 +130,31 @@ bool await_changes(app *app, const struct change *changes, size_t count,
 }
 
 static void keep_users(void *context, const struct user_result *results, enum reply_status status) {
-    struct users_wait *wait = context;
+    struct user_group *group = context;
     if (results) {
-        memcpy(wait->results, results, wait->count * sizeof *results);
+        memcpy(group->results, results, group->count * sizeof *results);
+    } else {
+        *group->status = status;
     }
-    wait->status = results ? REPLY_OK : status;
-    wait->is_done = true;
+    count_down(group->countdown);
 }
 
 bool await_users(app *app, const struct user_change *changes, size_t count, struct user_rules rules,
                  struct user_result *results) {
-    struct users_wait wait = {results, count, .is_done = count == 0};
-    if (count > 0) {
-        users_write(app, changes, count, rules, keep_users, &wait);
+    // Cluster splits them by slot anyway, and keeps their order only within one call.
+    size_t size = store_is_cluster(app->store) ? count + 1 : USERS_PER_SCRIPT;
+    size_t group_count = (count + size - 1) / size;
+    struct countdown countdown = {group_count, count == 0};
+    struct user_group *groups = memory_new((group_count + 1) * sizeof *groups);
+    enum reply_status status = REPLY_OK;
+    for (size_t i = 0, first = 0; i < group_count; i++, first += size) {
+        groups[i] =
+            (struct user_group){&countdown, results + first, MIN_OF(size, count - first), &status};
+        users_write(app, changes + first, groups[i].count, rules, keep_users, &groups[i]);
     }
-    loop_run_until(app->loop, &wait.is_done);
-    return status_is_ok(wait.status);
+    loop_run_until(app->loop, &countdown.is_done);
+    free(groups);
+    return status_is_ok(status);
 }
 
 static void set_flag(void *flag) {

@@ -138,23 +138,6 @@ static bool ask_for_columns(const struct search *search) {
     return false;
 }
 
-static bool refuse_header(const struct search *search) {
-    const struct row *row = search->sample->rows[search->header];
-    struct columns columns = columns_from_header(search->layout, row);
-    const struct field *missing = columns_missing(search->layout, &columns);
-    if (missing) {
-        buffer_printf(search->message,
-                      "the columns are ambiguous: line %lld looks like a header (\"%.40s\", "
-                      "\"%.40s\"), but does not say which column is the %s",
-                      (long long)row->line, row_cell(row, 0), row_cell(row, 1), missing->name);
-    } else {
-        buffer_printf(search->message,
-                      "the columns are ambiguous: on line %lld, more than one could be the %s",
-                      (long long)row->line, columns.repeated->name);
-    }
-    return ask_for_columns(search);
-}
-
 // A second import changes no time, so times that are dropped now would be lost for good.
 static bool require_no_stray_time(const struct search *search) {
     const struct row *header = search->sample->rows[search->header];
@@ -172,6 +155,25 @@ static bool require_no_stray_time(const struct search *search) {
         }
     }
     return true;
+}
+
+static bool place_by_header(struct search *search) {
+    const struct row *row = search->sample->rows[search->header];
+    search->columns = columns_from_header(search->layout, row);
+    const struct field *missing = columns_missing(search->layout, &search->columns);
+    if (missing) {
+        buffer_printf(search->message,
+                      "the columns are ambiguous: line %lld looks like a header (\"%.40s\", "
+                      "\"%.40s\"), but does not say which column is the %s",
+                      (long long)row->line, row_cell(row, 0), row_cell(row, 1), missing->name);
+    } else if (search->columns.repeated) {
+        buffer_printf(search->message,
+                      "the columns are ambiguous: on line %lld, more than one could be the %s",
+                      (long long)row->line, search->columns.repeated->name);
+    } else {
+        return require_no_stray_time(search);
+    }
+    return ask_for_columns(search);
 }
 
 // Without a header the ids come first, if no other column could be an id and only one the time.
@@ -198,9 +200,6 @@ static bool place_by_position(struct search *search) {
 
 static bool settle_columns(struct search *search, const struct columns *given) {
     find_named_header(search);
-    if (search->header != NO_ROW && !given) {
-        return search->columns.repeated ? refuse_header(search) : require_no_stray_time(search);
-    }
     if (given) {
         search->columns = *given;
     } else {
@@ -215,7 +214,7 @@ static bool settle_columns(struct search *search, const struct columns *given) {
         return true;
     }
     if (search->header != NO_ROW) {
-        return refuse_header(search);
+        return place_by_header(search);
     }
     if (search->layout->is_pairs) {
         return place_by_position(search);
