@@ -1,8 +1,7 @@
 -- Counts one login or sign-up from an address, and looks the username up.
 --
--- Key, after those of the site: the address's counter.
--- Arguments: the counter's key, the limit or 0, the window in ms, a handle or "", and whether the
---   attempt is free when the handle has an owner.
+-- Arguments: the key of the address's counter, the limit or 0, the window in ms, a handle or "",
+--   and whether the attempt is free when the handle has an owner.
 -- Result: {ms to wait or 0, the handle's owner}.
 local directory = require("lib.directory")
 local store = require("lib.store")

@@ -16,8 +16,9 @@ if state ~= "live" then
   return false
 end
 local result = { handle or "" }
-tokens.revoke_issued(id)
+-- First, because a script that starts by removing may go on when Redis is full.
 erase.begin(id)
+tokens.revoke_issued(id)
 if store.is_cluster then
   result[2] = journal.add("listing", id, result[1])
 else
