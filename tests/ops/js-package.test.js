@@ -20,7 +20,13 @@ symlinkSync(join(ROOT, "node_modules/ws"), join(project, "node_modules/ws"));
 
 test("it holds the client and its types, at the server's version", async () => {
   const paths = files.map(({ path }) => path).sort();
-  assert.deepEqual(paths, ["README.md", "dist/fanwire.d.ts", "dist/fanwire.js", "package.json"]);
+  assert.deepEqual(paths, [
+    "README.md",
+    "dist/LICENSE",
+    "dist/fanwire.d.ts",
+    "dist/fanwire.js",
+    "package.json",
+  ]);
   const { version } = JSON.parse(readFileSync(join(installed, "package.json")));
   assert.ok((await runCommand(["--version"])).stdout.includes(version));
 });

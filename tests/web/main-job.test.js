@@ -8,6 +8,7 @@ import { startRelay } from "./relay.js";
 const { server, open, openAs, addUser, backend } = await startSite({
   login: "password",
   tls: true,
+  limits: true,
 });
 
 async function signUp(username, name) {

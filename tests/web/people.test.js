@@ -17,8 +17,9 @@ test("a person's page shows fan rank and whom both follow; other tabs agree", as
     ["star", "early", "shared", "niche"].map((id) => addUser(id)),
   );
   await early.call("follow", { user: star.id });
-  await star.call("follow", { user: shared.id });
+  // In the order of their ids, which is also how follows of one millisecond are ordered.
   await star.call("follow", { user: niche.id });
+  await star.call("follow", { user: shared.id });
   await me.call("follow", { user: shared.id });
 
   const page = await openAs(me, "person?id=star");
@@ -29,7 +30,7 @@ test("a person's page shows fan rank and whom both follow; other tabs agree", as
   await button(page, "Oldest").click();
   await lists(region(page, "Fans"), "early", "reader");
   await button(page, "2 Following").click();
-  await lists(region(page, "Following"), "niche", "shared");
+  await lists(region(page, "Following"), "shared", "niche");
 
   await me.call("follow", { user: niche.id });
   await button(page, "Following niche").waitFor();
