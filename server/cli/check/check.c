@@ -84,6 +84,20 @@ static bool sweep_store(struct census *census) {
            checker_conclude(checker);
 }
 
+static void print_summary(long long accounts, struct tally tally, bool has_repaired) {
+    printf("checked %lld account%s: ", accounts, accounts == 1 ? "" : "s");
+    if (tally.faults == 0) {
+        puts("consistent");
+        return;
+    }
+    printf("%lld fault%s", (long long)tally.faults, tally.faults == 1 ? "" : "s");
+    if (has_repaired) {
+        printf(", %lld repaired\n", (long long)tally.mended);
+    } else {
+        puts("; run it with --repair to mend");
+    }
+}
+
 int command_check(app *app) {
     if (app->options->operands.count > 0) {
         log_fatal("check takes no word such as \"%s\"", app->options->operands.items[0]);
@@ -100,13 +114,6 @@ int command_check(app *app) {
     if (!is_complete) {
         return EXIT_FAILURE;
     }
-    printf("checked %lld accounts: ", (long long)census.accounts);
-    if (tally.faults == 0) {
-        puts("consistent");
-    } else if (app->options->repair) {
-        printf("%lld faults, %lld repaired\n", (long long)tally.faults, (long long)tally.mended);
-    } else {
-        printf("%lld faults; run it with --repair to mend them\n", (long long)tally.faults);
-    }
+    print_summary(census.accounts, tally, app->options->repair);
     return tally.faults == tally.mended ? EXIT_SUCCESS : EXIT_FAILURE;
 }
