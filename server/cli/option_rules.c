@@ -5,20 +5,15 @@
 #include <string.h>
 #include <uv.h>
 
-#include "../redis/url.h"
 #include "fanwire/log.h"
+#include "fanwire/redis.h"
 #include "option_value.h"
 
 #define PREFIX_MAX 48
 #define PREFIX_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.:"
 
 bool url_may_be_shown(const char *url, const char *variable) {
-    struct redis_url parts;
-    // Whoever connects reports a URL that makes no sense.
-    redis_url_parse(url, &parts);
-    bool has_password = parts.login.password || parts.sentinel_login.password;
-    redis_url_clear(&parts);
-    if (has_password) {
+    if (redis_url_has_password(url)) {
         return log_fatal("a Redis URL with a password would show it to every user of this "
                          "machine; put the URL in %s, or in a file that %s_FILE names",
                          variable, variable);
