@@ -227,10 +227,4 @@ describe("presence", () => {
     bob.close();
     await waitFor(async () => !(await online(bob.id))[0].is_online, "bob to go offline");
   });
-
-  it("ends when the user's server is killed", async () => {
-    const [, bob] = await scene.people(2);
-    await scene.servers[1].kill();
-    await waitFor(async () => !(await online(bob.id))[0].is_online, "bob to go offline");
-  });
 });

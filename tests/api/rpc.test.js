@@ -181,6 +181,7 @@ describe("JSON-RPC", () => {
     assert.equal(answers.length, 100);
     assert.ok(JSON.stringify(answers).length <= 2 ** 20);
     assert.ok(answers[0].result.items.length > 0);
+    assert.deepEqual(faultOf(answers[99]), [99, -32600, "answer_too_large"]);
     for (const { result, error } of answers.slice(0, 50)) {
       const isHonest = error
         ? error.data.reason === "answer_too_large"
