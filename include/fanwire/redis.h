@@ -65,6 +65,11 @@ void redis_key(redis_call *call, const char *key);
 void redis_arg(redis_call *call, const char *text);
 void redis_arg_bytes(redis_call *call, const void *bytes, size_t length);
 void redis_arg_int(redis_call *call, int64_t number);
+// Stands for the process that is now the slot's primary. 0 if there is none.
+unsigned redis_primary_of(const redis *redis, unsigned slot);
+// The call fails rather than run on any other primary. For one that relies on earlier writes, which
+// another may not have.
+void redis_pin(redis_call *call, unsigned primary);
 // Consumes the call. `done` may be NULL.
 void redis_send(redis_call *call, reply_callback done, void *context);
 

@@ -86,6 +86,11 @@ void redis_arg_int(redis_call *call, int64_t number) {
     call->argument_count++;
 }
 
+void redis_pin(redis_call *call, unsigned primary) {
+    call->is_pinned = true;
+    call->pinned_serial = primary;
+}
+
 void call_encode(const redis_call *call, buffer *out) {
     resp_begin(out, (call->script ? 3 : 0) + call->key_count + call->argument_count);
     if (call->script) {

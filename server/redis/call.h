@@ -16,6 +16,8 @@ struct redis_call {
     size_t key_count;
     size_t argument_count;
     int slot;
+    bool is_pinned;
+    unsigned pinned_serial;
     reply_callback done;
     void *context;
     bool is_counted;       // passed to redis_send, rather than made by this module for one node

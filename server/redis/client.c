@@ -136,6 +136,11 @@ int redis_database(const redis *redis) {
     return redis->network.url.database;
 }
 
+unsigned redis_primary_of(const redis *redis, unsigned slot) {
+    const node *owner = topology_owner(redis, (int)slot);
+    return owner ? owner->serial : 0;
+}
+
 const char *redis_incarnation(const redis *redis) {
     return redis->topology.incarnation;
 }

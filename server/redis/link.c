@@ -126,6 +126,10 @@ void link_free(redis_link *link) {
     }
 }
 
+bool link_is_quiet(const redis_link *link) {
+    return link->silent_ticks >= QUIET_TICKS;
+}
+
 stream *link_stream(const redis_link *link) {
     return link->stream;
 }

@@ -21,5 +21,7 @@ redis_link *link_new(const struct network *network, const struct redis_endpoint 
                      bool is_sentinel, const struct link_events *events, void *context);
 // Safe inside an event, and for NULL.
 void link_free(redis_link *link);
+// Whether nothing has come for a second.
+bool link_is_quiet(const redis_link *link);
 // Commands may be written at once: they follow the login.
 stream *link_stream(const redis_link *link);

@@ -31,6 +31,8 @@ void node_send(node *node, redis_call *call) {
         DL_APPEND(node->waiting, call);
     } else if (node->state == NODE_DOWN) {
         call_fail(call, REPLY_UNAVAILABLE, "Redis is away");
+    } else if (call->is_pinned && call->pinned_serial != node->serial) {
+        call_fail(call, REPLY_UNAVAILABLE, "the primary has changed");
     } else {
         if (call->is_asking) {
             call->is_asking = false;

@@ -45,6 +45,16 @@ static char *find_program(void) {
     return found;
 }
 
+// What root made there, the directory's owner could not open afterwards.
+static bool would_lock_owner_out(const char *data_dir) {
+    struct stat status;
+    if (geteuid() != 0 || stat(data_dir, &status) != 0 || status.st_uid == 0) {
+        return false;
+    }
+    return !log_fatal("%s belongs to another user: run this as its owner (sudo -u '#%u' ...)",
+                      data_dir, (unsigned)status.st_uid);
+}
+
 // Returns the absolute path, or NULL after log_fatal.
 static char *make_directory(const char *data_dir) {
     char *path = text_format("%s/redis", data_dir);
@@ -147,7 +157,7 @@ static void build_url(private_redis *redis) {
 }
 
 private_redis *private_redis_open(const char *data_dir) {
-    char *directory = make_directory(data_dir);
+    char *directory = would_lock_owner_out(data_dir) ? NULL : make_directory(data_dir);
     if (!directory) {
         return NULL;
     }

@@ -107,6 +107,18 @@ void topology_review(redis *redis) {
     redis->stats->gauges.redis_up = topology->is_up;
 }
 
+// An old primary that wakes up would acknowledge writes that are already lost. On Cluster, one that
+// keeps answering has handed over in good order, and redirects what it still gets.
+static void cut_off_deposed(struct topology *topology) {
+    node *node = NULL;
+    DL_FOREACH(topology->nodes, node) {
+        if (!node->is_primary && !node->is_sentinel && node_is_up(node) && !node_is_idle(node) &&
+            (!topology->owners || link_is_quiet(node->link))) {
+            node_break(node, "it is no longer a primary");
+        }
+    }
+}
+
 static void set_primary(redis *redis, node *primary) {
     struct topology *topology = &redis->topology;
     if (topology->primary != primary) {
@@ -116,6 +128,7 @@ static void set_primary(redis *redis, node *primary) {
         topology->primary = primary;
         topology->version++;
         topology_review(redis);
+        cut_off_deposed(topology);
     }
 }
 
@@ -162,6 +175,7 @@ static void on_slots(void *context, const reply *ranges) {
     }
     topology->version += has_changed;
     topology_review(source->redis);
+    cut_off_deposed(topology);
 }
 
 static void ask_for_primaries(node *source) {

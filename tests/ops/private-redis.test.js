@@ -1,7 +1,14 @@
 // The redis-server that fanwire runs in its data directory when it is given no other.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chownSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { follow, listIds } from "../support/graph.js";
@@ -114,6 +121,15 @@ describe("the private Redis", { concurrency: 3 }, () => {
     const { code, stderr } = await runCommand(SERVE, { store: newStore(), env: { PATH } });
     assert.equal(code, 1);
     assert.match(stderr, /^fanwire: redis-server is not on the PATH.*--redis URL\n$/);
+  });
+
+  it("leaves another user's directory alone", { skip: process.getuid() !== 0 }, async () => {
+    const dataDir = temporaryFolder();
+    chownSync(dataDir, 12345, 12345);
+    const { code, stderr } = await runCommand(["check"], { store: { dataDir } });
+    assert.notEqual(code, 0);
+    assert.match(stderr, /belongs to another user/);
+    assert.deepEqual(readdirSync(dataDir), []);
   });
 
   it("says why it cannot start on a damaged file, and leaves the file alone", async () => {
