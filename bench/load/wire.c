@@ -15,6 +15,8 @@ enum opcode { OPCODE_TEXT = 1, OPCODE_CLOSE = 8, OPCODE_PING = 9, OPCODE_PONG = 
 
 SSL_CTX *wire_tls_new(void) {
     SSL_CTX *context = SSL_CTX_new(TLS_client_method());
+    // What browsers agree on with most servers, and the same for every server under test.
+    SSL_CTX_set1_groups_list(context, "X25519");
     // One system call then brings many records.
     SSL_CTX_set_read_ahead(context, 1);
     return context;

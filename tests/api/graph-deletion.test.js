@@ -21,10 +21,12 @@ describe("a deleted account", () => {
     await bob.call("fans");
     const tab = await scene.servers[1].signIn(ada.id);
     await ada.call("delete_account");
-    for (const method of ["fans", "following", "mutuals"]) {
-      assert.deepEqual(await listIds(bob, method), [], method);
-    }
-    assert.deepEqual(await inboxLines(bob), []);
+    await scene.onceSpread(async () => {
+      for (const method of ["fans", "following", "mutuals"]) {
+        assert.deepEqual(await listIds(bob, method), [], method);
+      }
+      assert.deepEqual(await inboxLines(bob), []);
+    });
     for (const method of ["user", "fans", "follow"]) {
       await assert.rejects(bob.call(method, { user: ada.id }), { reason: "unknown_user" });
     }

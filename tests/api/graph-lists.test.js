@@ -152,7 +152,9 @@ describe("lists", () => {
     const read = () => reader.call("fans", { user: ada.id });
     for (let round = 0; round < 20; round++) {
       await scene.backend.call("put_user", { user: fan, name: `Name ${round}` });
-      assert.equal((await read()).items[0].user.name, `Name ${round}`);
+      await scene.onceSpread(async () => {
+        assert.equal((await read()).items[0].user.name, `Name ${round}`);
+      });
       await ada.call("block", { user: reader.id });
       await assert.rejects(read(), { reason: "blocked" });
       await ada.call("unblock", { user: reader.id });

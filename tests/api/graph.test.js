@@ -159,6 +159,27 @@ describe("the graph, on two servers", () => {
     assert.deepEqual(await inboxLines(bob), [`new_fan ${ada.id}`, `now_mutual ${ada.id}`]);
   });
 
+  it("alerts again when the follow ended more than 24 hours ago", async () => {
+    const [ada, bob] = await scene.people(2);
+    const { prefix, command } = scene.server.store;
+    // No test can wait a day, so this one moves the stored times back.
+    async function returnAfter(hours) {
+      await unfollow(ada, bob);
+      const key = `${prefix}:{${bob.id}}:ties`;
+      const tie = await command("HGET", key, ada.id);
+      await command(
+        "HSET",
+        key,
+        ada.id,
+        tie.replace(/\d{13}/g, (at) => at - hours * 3_600_000),
+      );
+      await follow(ada, bob);
+      return (await scene.alerts(bob)).length;
+    }
+    await follow(ada, bob);
+    assert.deepEqual([await returnAfter(23.9), await returnAfter(24.1)], [1, 2]);
+  });
+
   it("sends nothing and keeps the time when an import repeats a follow", async () => {
     const [ada, bob] = await scene.people(2);
     await follow(ada, bob);

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before } from "node:test";
-import { runCommand, startServer, temporaryFolder } from "./harness.js";
+import { eventually, runCommand, startServer, temporaryFolder } from "./harness.js";
 
 class Scene {
   servers = [];
@@ -51,6 +51,11 @@ class Scene {
     await this.run("import", "follows", file, "--columns", "follower,followed,time");
   }
 
+  /** For a change of profile: it shows at once, but on Cluster once it has crossed the nodes. */
+  onceSpread(assertions) {
+    return this.isCluster ? eventually(assertions, 2000) : assertions();
+  }
+
   /** Runs a command that must succeed. */
   async run(...args) {
     const { code, stdout, stderr } = await runCommand(args, { store: this.server.store });
@@ -84,6 +89,7 @@ export function useScene({ servers = 1, ...options } = {}) {
       scene.servers.push(await startServer({ ...options, store: scene.server?.store }));
     }
     scene.backend = await scene.server.backend();
+    scene.isCluster = /cluster_enabled:1/.test(await scene.server.store.command("INFO", "cluster"));
   });
   after(() => Promise.all(scene.servers.map((server) => server.stop())));
   return scene;
