@@ -9,7 +9,12 @@ async function storeWithHalfAFollow() {
   const store = await openStore();
   summaryOf(await importText(store, "follows", "ada,bob\n"));
   await store.command("DEL", `${store.prefix}:{ada}:follow`);
-  await store.command("ZADD", `${store.prefix}:slot:{3560}:pending`, Date.now() * 1000, "pair bob ada");
+  await store.command(
+    "ZADD",
+    `${store.prefix}:slot:{3560}:pending`,
+    Date.now() * 1000,
+    "pair bob ada",
+  );
   return store;
 }
 
