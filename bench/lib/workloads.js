@@ -53,7 +53,7 @@ export const WORKLOADS = {
     ...CPU,
   },
   burst: {
-    title: "The same, 20 at a time",
+    title: "Announcements 20 at a time, for each delivery",
     session: "announce",
     steps: ["subscribe", "burst"],
     ...CPU,
@@ -66,5 +66,9 @@ export const WORKLOADS = {
     format: duration,
   },
   memory: { title: "Memory for an idle connection", session: "idle", ...MEMORY },
-  "memory-no-tls": { title: "The same with `--no-tls`", session: "plain", ...MEMORY },
+  "memory-no-tls": {
+    title: "Memory for an idle connection, with `--no-tls`",
+    session: "plain",
+    ...MEMORY,
+  },
 };
