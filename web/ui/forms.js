@@ -101,7 +101,7 @@ export function searchBox(label, onSearch) {
  * @template {string} Value
  * @param {string} label
  * @param {Record<Value, string>} labels
- * @param {Value} chosen
+ * @param {NoInfer<Value>} chosen
  * @param {(value: Value) => void} onChoose
  */
 export function choice(label, labels, chosen, onChoose) {

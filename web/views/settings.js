@@ -97,7 +97,11 @@ function undoList(app, list, method, label) {
 
 function themeSetting() {
   const labels = { system: "System", light: "Light", dark: "Dark" };
-  return setting("Theme", "For this browser.", choice("Theme", labels, readTheme(), applyTheme));
+  return setting(
+    "Theme",
+    "For this browser.",
+    choice("Theme", labels, readTheme(), (theme) => applyTheme(theme)),
+  );
 }
 
 /** @param {string} label @param {string} name @param {string} autocomplete */
