@@ -99,6 +99,7 @@ static void keep(profiles_cache *cache, const char *id, struct entry *entry) {
     cache->app->stats->gauges.cached_profiles++;
     while (map_count(&cache->entries) > ENTRIES_MAX || cache->bytes > BYTES_MAX) {
         drop(cache, map_key(map_first(&cache->entries)));
+        cache->has_evicted = true;
     }
 }
 
@@ -225,9 +226,14 @@ static void overtake(void *load) {
 }
 
 void profiles_forget(profiles_cache *cache, const char *id) {
+    void *load = map_remove(&cache->loads, id);
+    // A profile that this worker has never read, such as a new user's, is in no text of its own.
+    if (load || cache->has_evicted || map_get(&cache->entries, id)) {
+        cache->generation++;
+        cache->has_evicted = false;
+    }
     drop(cache, id);
-    overtake(map_remove(&cache->loads, id));
-    cache->generation++;
+    overtake(load);
 }
 
 void profiles_set_feed_live(profiles_cache *cache, bool is_live) {

@@ -14,6 +14,7 @@ struct profiles {
     map loads; // reads under way that no change has overtaken
     buffer scratch;
     uint64_t generation;
+    bool has_evicted; // since the generation last grew
     bool is_feed_live;
 };
 
