@@ -217,8 +217,9 @@ describe("the graph, on two servers", () => {
   });
 
   it("answers counts and relation in the order asked, with zeros for unknown ids", async () => {
+    const olderFans = await scene.crowd(2);
     const [ada, bob, eve] = await scene.people(3);
-    await scene.addFans(bob.id, 2);
+    await scene.each(olderFans, "follow", bob.id);
     await befriend(ada, bob);
     await follow(eve, ada);
     const users = [bob.id, "nobody", eve.id, bob.id];
