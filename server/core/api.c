@@ -1,7 +1,10 @@
 #include "fanwire/api.h"
 
+#include <stdio.h>
+
 #include "dispatch.h"
 #include "fanwire/credentials.h"
+#include "fanwire/id.h"
 #include "rpc.h"
 
 // Lives in its call's arena.
@@ -37,17 +40,16 @@ static void on_call_done(call *call) {
     loop_defer(call->request.app->loop, &api->answer);
 }
 
+// A share token may sit on a public page, so each visitor has a rate of their own, and none spends
+// the owner's. The space keeps an address apart from every id.
 static void run(api_call *api) {
     request *request = &api->call->request;
-    const identity *identity = api->identity;
-    request->identity = identity;
-    // A space keeps an address apart from every id.
-    buffer caller = {0};
-    buffer_add_text(&caller, identity && identity->subject ? "" : " ");
-    buffer_add_text(&caller, identity && identity->subject ? identity->subject : request->address);
-    int64_t *allowance = dispatch_http_allowance(request->app->dispatcher, buffer_text(&caller));
-    buffer_free(&caller);
-    dispatch(api->call, allowance);
+    const identity *identity = request->identity = api->identity;
+    bool is_user = identity && identity->role == ROLE_USER;
+    char caller[ID_MAX + 2];
+    snprintf(caller, sizeof caller, is_user ? "%s" : " %s",
+             is_user ? identity->subject : request->address);
+    dispatch(api->call, dispatch_http_allowance(request->app->dispatcher, caller));
 }
 
 static void on_confirmed(void *context, struct verdict verdict) {

@@ -3,12 +3,18 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "fanwire/id.h"
 
+const char *params_text_of(const json_t *value) {
+    const char *text = json_string_value(value);
+    return text && strlen(text) == json_string_length(value) ? text : NULL;
+}
+
 static const char *read_id(call *call, const char *name, const json_t *value) {
     char digits[24];
-    const char *text = json_string_value(value);
+    const char *text = params_text_of(value);
     if (json_is_integer(value)) {
         snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
         text = digits;
@@ -23,8 +29,8 @@ static const char *read_id(call *call, const char *name, const json_t *value) {
 static const char *read_text(call *call, const char *name, const json_t *value, int64_t min,
                              int64_t max) {
     int64_t length = (int64_t)json_string_length(value);
-    if (!json_is_string(value)) {
-        call_refuse(call, ERROR_INVALID_PARAMS, "%s must be a string", name);
+    if (!params_text_of(value)) {
+        call_refuse(call, ERROR_INVALID_PARAMS, "%s must be a string, with no NUL", name);
     } else if (length < min || length > max) {
         call_refuse(call, ERROR_INVALID_PARAMS, "%s must be %" PRId64 " to %" PRId64 " bytes long",
                     name, min, max);
@@ -53,7 +59,7 @@ static struct text_list read_list(call *call, const struct param *param, const j
 }
 
 static const char *read_choice(call *call, const struct param *param, const json_t *value) {
-    const char *text = json_string_value(value);
+    const char *text = params_text_of(value);
     for (const char *const *choice = param->choices; text && *choice; choice++) {
         if (strcmp(*choice, text) == 0) {
             return *choice;
@@ -79,15 +85,28 @@ static int64_t read_int(call *call, const struct param *param, const json_t *val
     return number;
 }
 
-static const char *read_json(call *call, const struct param *param, const json_t *value) {
-    buffer text = {0};
-    buffer_add_json(&text, value);
-    if ((int64_t)text.length > param->max) {
-        call_refuse(call, ERROR_INVALID_PARAMS, "%s is %zu bytes of JSON; the limit is %" PRId64,
-                    param->name, text.length, param->max);
+// With its 17 digits jansson turns 19.99 into 19.989999999999998, so 15 are used if they lose
+// nothing.
+static char *write_json(const json_t *value) {
+    char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    json_t *read_back = json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+    if (!json_equal(value, read_back)) {
+        free(text);
+        text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
     }
-    const char *copy = arena_copy(&call->request.arena, text.data, text.length);
-    buffer_free(&text);
+    json_decref(read_back);
+    return text;
+}
+
+static const char *read_json(call *call, const struct param *param, const json_t *value) {
+    char *text = write_json(value);
+    size_t length = strlen(text);
+    if ((int64_t)length > param->max) {
+        call_refuse(call, ERROR_INVALID_PARAMS, "%s is %zu bytes of JSON; the limit is %" PRId64,
+                    param->name, length, param->max);
+    }
+    const char *copy = arena_copy(&call->request.arena, text, length);
+    free(text);
     return copy;
 }
 

@@ -6,9 +6,17 @@
 
 #define ID_TEXT_MAX 256
 
-static json_t *parse(call *call, const char *text, size_t length) {
+#define PARSE_FLAGS (JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL)
+
+// One integer beyond 64 bits fails a whole document. It is then read again with reals, only so that
+// each call can be refused under its own id.
+static json_t *parse(call *call, const char *text, size_t length, bool *has_huge_integer) {
     json_error_t problem;
-    json_t *value = json_loadb(text, length, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &problem);
+    json_t *value = json_loadb(text, length, PARSE_FLAGS, &problem);
+    *has_huge_integer = !value && json_error_code(&problem) == json_error_numeric_overflow;
+    if (*has_huge_integer) {
+        value = json_loadb(text, length, PARSE_FLAGS | JSON_DECODE_INT_AS_REAL, &problem);
+    }
     if (!value) {
         // jansson goes on to quote the input, which may be a password.
         const char *quote = strstr(problem.text, " near ");
@@ -17,6 +25,14 @@ static json_t *parse(call *call, const char *text, size_t length) {
                     problem.position);
     }
     return value;
+}
+
+static void read_params(call *call, json_t *params, bool has_huge_integer) {
+    if (has_huge_integer) {
+        call_refuse(call, ERROR_INVALID_PARAMS,
+                    "an integer in the message needs more than 64 bits; send it as a string");
+    }
+    params_read(call, params);
 }
 
 static bool find_method(call *call, const char *name) {
@@ -41,10 +57,10 @@ static void read_id(call *call, const json_t *id) {
     text->length = 0;
 }
 
-static void read_call(call *call, const json_t *value) {
+static void read_call(call *call, const json_t *value, bool has_huge_integer) {
     const json_t *id = json_object_get(value, "id");
-    const char *version = json_string_value(json_object_get(value, "jsonrpc"));
-    const char *method = json_string_value(json_object_get(value, "method"));
+    const char *version = params_text_of(json_object_get(value, "jsonrpc"));
+    const char *method = params_text_of(json_object_get(value, "method"));
     if (id) {
         read_id(call, id);
     }
@@ -58,15 +74,15 @@ static void read_call(call *call, const json_t *value) {
     if (call->error) {
         call->id = call->id ? call->id : "null";
     } else if (find_method(call, method)) {
-        params_read(call, json_object_get(value, "params"));
+        read_params(call, json_object_get(value, "params"), has_huge_integer);
     }
 }
 
-static call *read_batch(call *first, const json_t *batch) {
+static call *read_batch(call *first, const json_t *batch, bool has_huge_integer) {
     call *calls = NULL;
     for (size_t i = 0; i < json_array_size(batch); i++) {
         call *call = i == 0 ? first : call_new(first->request.app);
-        read_call(call, json_array_get(batch, i));
+        read_call(call, json_array_get(batch, i), has_huge_integer);
         call->is_in_batch = true;
         call->ends_batch = i + 1 == json_array_size(batch);
         DL_APPEND(calls, call);
@@ -77,7 +93,8 @@ static call *read_batch(call *first, const json_t *batch) {
 call *rpc_read_message(app *app, const char *text, size_t length) {
     call *first = call_new(app);
     first->prev = first;
-    json_t *value = parse(first, text, length);
+    bool has_huge_integer = false;
+    json_t *value = parse(first, text, length, &has_huge_integer);
     size_t count = json_array_size(value);
     if (json_is_array(value) && (count == 0 || count > BATCH_MAX)) {
         call_refuse(first, ERROR_INVALID_REQUEST, "a batch must have 1 to %d calls", BATCH_MAX);
@@ -85,9 +102,9 @@ call *rpc_read_message(app *app, const char *text, size_t length) {
     if (first->error) {
         first->id = "null";
     } else if (json_is_array(value)) {
-        first = read_batch(first, value);
+        first = read_batch(first, value, has_huge_integer);
     } else {
-        read_call(first, value);
+        read_call(first, value, has_huge_integer);
     }
     json_decref(value);
     return first;
@@ -102,8 +119,9 @@ call *rpc_read_body(app *app, const char *method, const char *body, size_t lengt
         call_refuse(call, ERROR_UNKNOWN_METHOD, "%s works only over the WebSocket", method);
         return call;
     }
-    json_t *params = length > 0 ? parse(call, body, length) : NULL;
-    params_read(call, params);
+    bool has_huge_integer = false;
+    json_t *params = length > 0 ? parse(call, body, length, &has_huge_integer) : NULL;
+    read_params(call, params, has_huge_integer);
     json_decref(params);
     return call;
 }

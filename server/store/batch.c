@@ -8,6 +8,8 @@
 
 // Keeps one call's time in Redis near a millisecond.
 #define ITEMS_PER_CALL 200
+// A script may store its shared arguments once for each item.
+#define SHARED_BYTES_PER_CALL ((size_t)128 * 1024)
 
 struct item {
     size_t start; // of its words: the id, then the arguments
@@ -168,9 +170,9 @@ void batch_run(batch *batch, loop *loop, batch_callback done, void *context) {
         qsort(placed, batch->count, sizeof *placed, by_slot_then_index);
     }
     size_t first = 0;
+    size_t most = MIN_OF(ITEMS_PER_CALL, 1 + SHARED_BYTES_PER_CALL / (1 + batch->shared_end));
     for (size_t i = 1; i <= batch->count; i++) {
-        if (i == batch->count || placed[i].slot != placed[first].slot ||
-            i - first == ITEMS_PER_CALL) {
+        if (i == batch->count || placed[i].slot != placed[first].slot || i - first == most) {
             send_part(batch, placed + first, i - first);
             first = i;
         }

@@ -123,7 +123,7 @@ static void on_page(void *context, const reply *reply) {
     const struct reply *page = reply_at(reply, 1);
     size_t count = reply_count(page) / 2;
     lane->until_us = lane->until_us ? lane->until_us : now_us;
-    lane->has_more = count == PAGE_SIZE;
+    lane->has_more = count == PAGE_SIZE || reply_int(reply_at(reply, 2));
     lane->left_behind += count;
     lane->sweep->entries_seen += (int64_t)count;
     lane->works_running = 1;

@@ -11,7 +11,7 @@
 #include "steps.h"
 
 // These read through an inbox on each side.
-#define HEAVY_WEIGHT 5
+#define HEAVY_WEIGHT 20
 // Longer than a change takes while nothing is broken.
 #define SETTLE_GRACE_MS 3000
 
@@ -70,15 +70,19 @@ static void on_outcome(void *context, enum reply_status status, int64_t outcome)
     waiter.done(waiter.context, &result);
 }
 
+static void add_word(buffer *line, const char *word) {
+    buffer_add(line, word, strlen(word) + 1);
+}
+
+// For pair.read() of lib/pair.lua.
 static void write_line(buffer *line, const struct change *change) {
     line->length = 0;
-    buffer_add_text(line, change->is_request ? "request" : kind_names[change->kind]);
-    buffer_add_text(line, " ");
-    buffer_add_text(line, change->actor);
-    buffer_add_text(line, " ");
-    buffer_add_text(line, change->target);
-    buffer_add_text(line, change->is_import ? " i " : " - ");
+    add_word(line, change->is_request ? "request" : kind_names[change->kind]);
+    add_word(line, change->actor);
+    add_word(line, change->target);
+    add_word(line, change->is_import ? "i" : "");
     buffer_add_int(line, change->is_import ? MAX_OF(change->at, 0) : (int64_t)change->origin);
+    add_word(line, "");
 }
 
 void graph_change(graph *graph, const struct change *change, change_callback done, void *context) {
@@ -86,7 +90,7 @@ void graph_change(graph *graph, const struct change *change, change_callback don
     *waiter = (struct waiter){done, context};
     write_line(&graph->line, change);
     if (store_is_cluster(graph->app->store)) {
-        steps_run(graph->app, graph->limits, change, buffer_text(&graph->line), on_outcome, waiter);
+        steps_run(graph->app, graph->limits, change, &graph->line, on_outcome, waiter);
         return;
     }
     bool is_heavy = change->kind == CHANGE_BLOCK || change->kind == CHANGE_SETTLE;

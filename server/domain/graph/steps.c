@@ -13,6 +13,7 @@ struct run {
     arena arena;
     const char *limits;
     const char *line;
+    size_t line_length;
     const char *ids[2];
     int64_t stamps[2]; // of the journal entry that each side has written
     bool is_import;
@@ -62,7 +63,7 @@ static void take_step(struct run *run, const char *view) {
     static const char *const names[] = {"admit", "decide", "conclude", "answer"};
     redis_call *call = store_account_script(run->app->store, "graph/step", run->ids[run->side]);
     redis_arg(call, run->limits);
-    redis_arg(call, run->line);
+    redis_arg_bytes(call, run->line, run->line_length);
     redis_arg(call, names[run->step]);
     redis_arg_int(call, run->side == SIDE_OWNER);
     redis_arg(call, view ? view : "");
@@ -70,7 +71,7 @@ static void take_step(struct run *run, const char *view) {
     redis_send(call, on_step, run);
 }
 
-void steps_run(app *app, const char *limits, const struct change *change, const char *line,
+void steps_run(app *app, const char *limits, const struct change *change, const buffer *line,
                void (*done)(void *context, enum reply_status status, int64_t outcome),
                void *context) {
     enum change_kind kind = change->kind;
@@ -86,7 +87,8 @@ void steps_run(app *app, const char *limits, const struct change *change, const 
         .done = done,
         .context = context,
     };
-    run->line = arena_text(&run->arena, line);
+    run->line = arena_copy(&run->arena, line->data, line->length);
+    run->line_length = line->length;
     run->ids[SIDE_OWNER] = arena_text(&run->arena, target_owns ? change->target : change->actor);
     run->ids[SIDE_MIRROR] = arena_text(&run->arena, target_owns ? change->actor : change->target);
     take_step(run, NULL);

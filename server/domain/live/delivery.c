@@ -6,7 +6,6 @@
 #include <utlist.h>
 
 #include "event.h"
-#include "fanwire/relation.h"
 #include "guest.h"
 #include "watch.h"
 
@@ -31,7 +30,7 @@ struct queued_line {
 struct fetch {
     topic *topic;
     size_t line_count;
-    const char *ids[LINES_PER_FETCH];
+    const char *ids[1 + LINES_PER_FETCH]; // the account itself, then whom the lines show
 };
 
 static void send_read(topic *topic, const struct line *line) {
@@ -47,7 +46,9 @@ static void send_read(topic *topic, const struct line *line) {
     }
 }
 
-static void send_event(topic *topic, const struct line *line, const struct profile *user) {
+// `owner` is needed only while share tokens wait for alerts.
+static void send_event(topic *topic, const struct line *line, const struct profile *user,
+                       const struct profile *owner) {
     const struct event *event = &line->event;
     bool is_hidden = user && user->is_deleted;
     buffer *out = &topic->hub->scratch;
@@ -65,15 +66,7 @@ static void send_event(topic *topic, const struct line *line, const struct profi
     }
     if (topic->alert_count > 0 && event->fans && !is_hidden) {
         event_write_message(out, event, user, topic->id);
-        watchers_alert(topic, out);
-    }
-}
-
-static void send_line(topic *topic, const struct line *line, const struct profile *user) {
-    if (line->is_read) {
-        send_read(topic, line);
-    } else {
-        send_event(topic, line, user);
+        watchers_alert(topic, out, !owner->is_private);
     }
 }
 
@@ -85,10 +78,13 @@ static void on_profiles(void *context, const struct profile *const *profiles) {
     if (!profiles) {
         topic_resync_later(topic);
     }
-    for (size_t i = 0; i < fetch->line_count; i++) {
+    for (size_t i = 0, shown = 1; i < fetch->line_count; i++) {
         struct queued_line *first = topic->lines;
-        if (profiles) {
-            send_line(topic, &first->line, first->line.event.user ? *profiles++ : NULL);
+        const struct line *line = &first->line;
+        if (profiles && line->is_read) {
+            send_read(topic, line);
+        } else if (profiles) {
+            send_event(topic, line, line->event.user ? profiles[shown++] : NULL, profiles[0]);
         }
         DL_DELETE(topic->lines, first);
         topic->queued_bytes -= first->size;
@@ -103,7 +99,8 @@ static void on_profiles(void *context, const struct profile *const *profiles) {
 
 static void start_fetch(void *context) {
     struct fetch *fetch = context;
-    size_t id_count = 0;
+    size_t id_count = 1;
+    fetch->ids[0] = fetch->topic->id;
     for (const struct queued_line *queued = fetch->topic->lines;
          queued && fetch->line_count < LINES_PER_FETCH; queued = queued->next) {
         fetch->line_count++;
@@ -153,11 +150,18 @@ void delivery_event(topic *topic, char *text) {
         return;
     }
     const char *id = line.event.user;
-    const struct profile *user = id ? profiles_peek(topic->hub->app->profiles, id) : NULL;
-    if (topic->lines || (id && !user)) {
+    profiles_cache *cache = topic->hub->app->profiles;
+    const struct profile *user = id ? profiles_peek(cache, id) : NULL;
+    if (user && user->is_deleted) {
+        // On Cluster, news that the id is in use again can come later than its first event.
+        profiles_forget(cache, id);
+        user = NULL;
+    }
+    const struct profile *owner = topic->alert_count > 0 ? profiles_peek(cache, topic->id) : NULL;
+    if (topic->lines || (id && !user) || (topic->alert_count > 0 && !owner)) {
         enqueue(topic, &line, entry, length);
     } else {
-        send_event(topic, &line, user);
+        send_event(topic, &line, user, owner);
     }
 }
 
@@ -170,54 +174,4 @@ void delivery_read(topic *topic, char *text) {
     } else {
         send_read(topic, &line);
     }
-}
-
-struct relation_notice {
-    topic *topic;
-    uint64_t origin;
-    const char *other;
-};
-
-static bool wants_relation(const guest *guest, uint64_t origin) {
-    return guest_is_listening(guest) && session_tag(guest->session) != origin;
-}
-
-static void on_relation(void *context, const buffer *item, const reply *failure) {
-    (void)failure;
-    struct relation_notice *notice = context;
-    topic *topic = notice->topic;
-    if (item) {
-        buffer *out = &topic->hub->scratch;
-        out->length = 0;
-        event_begin_message(out, "relation");
-        buffer_add(out, item->data, item->length);
-        buffer_add_text(out, "}");
-        const guest *guest = NULL;
-        DL_FOREACH(topic->guests, guest) {
-            if (wants_relation(guest, notice->origin)) {
-                guest_send(guest, out);
-            }
-        }
-    }
-    free((char *)notice->other);
-    free(notice);
-    topic_release(topic);
-}
-
-// Most users have one connection, so the relation is read only when another one wants it.
-void delivery_relation(topic *topic, char *text) {
-    char *other = NULL;
-    uint64_t origin = strtoull(text, &other, 10);
-    const guest *guest = topic->guests;
-    while (guest && !wants_relation(guest, origin)) {
-        guest = guest->next;
-    }
-    if (!guest || *other != ' ') {
-        return;
-    }
-    struct relation_notice *notice = memory_new(sizeof *notice);
-    *notice = (struct relation_notice){topic, origin, text_copy(other + 1)};
-    topic_hold(topic);
-    struct relation_query query = {topic->id, topic->id, {&notice->other, 1}};
-    relations_read(topic->hub->app, &query, on_relation, notice);
 }

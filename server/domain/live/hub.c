@@ -79,7 +79,7 @@ static void on_feed_live(void *context, bool is_live) {
     hub->is_feed_live = is_live;
     profiles_set_feed_live(app->profiles, is_live);
     page_cache_set_live(app->page_cache, is_live && carries_all);
-    if (!is_live || !carries_all) {
+    if (!is_live) {
         return;
     }
     // Waking a waiter may open or close topics, so all are held first.
@@ -90,8 +90,7 @@ static void on_feed_live(void *context, bool is_live) {
         topic_hold(topics[count++]);
     }
     for (size_t i = 0; i < count; i++) {
-        topics[i]->has_missed = true;
-        topic_set_live(topics[i]);
+        topic_set_live(topics[i], carries_all);
         topic_release(topics[i]);
     }
     free(topics);

@@ -31,9 +31,9 @@ static void on_live(void *context, bool is_live) {
     topic *topic = context;
     topic->is_subscribed = is_live;
     if (is_live) {
-        topic_set_live(topic);
-    } else {
-        topic->has_missed = true;
+        bool has_missed = topic->was_subscribed;
+        topic->was_subscribed = true;
+        topic_set_live(topic, has_missed);
     }
 }
 
@@ -79,10 +79,15 @@ static void start_chores(hub *hub) {
     }
 }
 
+static bool is_heard(const topic *topic) {
+    const hub *hub = topic->hub;
+    return hub->is_feed_live && (topic->is_subscribed || !store_is_cluster(hub->app->store));
+}
+
 void topic_await(topic *topic, void (*done)(void *context, bool is_live), void *context) {
     hub *hub = topic->hub;
     bool is_cluster = store_is_cluster(hub->app->store);
-    bool is_live = is_cluster ? topic->is_subscribed : hub->is_feed_live;
+    bool is_live = is_heard(topic);
     if (is_live || !hub->subscriber || (!is_cluster && !redis_is_up(hub->app->redis))) {
         done(context, is_live);
         return;
@@ -104,13 +109,12 @@ static void end_wait(struct topic_waiter *waiter, bool is_live) {
     topic_release(topic);
 }
 
-void topic_set_live(topic *topic) {
+void topic_set_live(topic *topic, bool has_missed) {
     topic_hold(topic);
-    if (topic->has_missed) {
-        topic->has_missed = false;
+    if (has_missed) {
         topic_resync_later(topic);
     }
-    while (topic->waiters) {
+    while (topic->waiters && is_heard(topic)) {
         end_wait(topic->waiters, true);
     }
     topic_release(topic);

@@ -38,7 +38,7 @@ struct topic {
     unsigned holds;
     subscription *subscription; // on Cluster
     bool is_subscribed;
-    bool has_missed; // its lines, for a while
+    bool was_subscribed;
     struct topic_waiter *waiters;
     struct turn resync;
 
@@ -49,6 +49,7 @@ struct topic {
 
     struct queued_line *lines; // that wait for profiles
     size_t queued_bytes;
+    struct relation_notice *relation_notices; // being read
 
     struct watcher *watchers;
     unsigned alert_count; // watchers that get its new fans
@@ -72,7 +73,7 @@ void turn_enqueue(struct turn **queue, struct turn *turn, topic *topic, int64_t 
 topic *turn_take_due(struct turn **queue, int64_t now_ms);
 
 // For hub.c.
-void topic_set_live(topic *topic);
+void topic_set_live(topic *topic, bool has_missed);
 // A timer's callback, for a hub.
 void topics_do_chores(void *context);
 void topics_stop(hub *hub);

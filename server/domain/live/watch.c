@@ -72,10 +72,11 @@ void watchers_activate(guest *guest) {
     }
 }
 
-void watchers_alert(const topic *topic, const buffer *message) {
+void watchers_alert(const topic *topic, const buffer *message, bool is_public) {
     const struct watcher *watcher = NULL;
     DL_FOREACH(topic->watchers, watcher) {
-        if (watcher->has_alerts && watcher->guest->is_active) {
+        if (watcher->has_alerts && watcher->guest->is_active &&
+            (is_public || !watcher->needs_public)) {
             guest_send(watcher->guest, message);
         }
     }

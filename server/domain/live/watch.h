@@ -30,7 +30,7 @@ void handle_unwatch(request *request);
 void watchers_add_alerts(guest *guest, const struct grant *grant, request *request,
                          void (*done)(struct request *request));
 void watchers_activate(guest *guest);
-void watchers_alert(const topic *topic, const buffer *message);
+void watchers_alert(const topic *topic, const buffer *message, bool is_public);
 void watcher_remove(struct watcher *watcher);
 void watchers_remove_all(guest *guest);
 

@@ -15,5 +15,5 @@ return store.each(1, 1, function(id, handle)
     return { (owner or id) ~= id and 1 or 0 }
   end
   directory.claim(id, handle)
-  return { 0, journal.add("claim", "site", id .. " " .. handle) }
+  return { 0, (journal.add("claim", "site", id .. " " .. handle)) }
 end)

@@ -50,9 +50,11 @@ local function failure(problem)
   return outcome.FAILED
 end
 
-local results, count = {}, 0
-for kind, actor, target, mode, detail in store.arg(2):gmatch(pair.LINE) do
-  local is_ok, result = pcall(run, pair.change(kind, actor, target, mode, detail))
+local results, count, lines, position = {}, 0, store.arg(2), 1
+while position <= #lines do
+  local change
+  change, position = pair.read(lines, position)
+  local is_ok, result = pcall(run, change)
   count = count + 1
   results[count] = is_ok and result or failure(result)
 end

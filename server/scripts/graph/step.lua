@@ -15,7 +15,7 @@ local side = require("lib.side")
 local store = require("lib.store")
 local version = require("lib.version")
 
-local change = pair.change(store.arg(2):match(pair.LINE))
+local change = pair.read(store.arg(2), 1)
 local step = store.arg(3)
 local this = pair.open(change, store.arg(4) == "1")
 local result = tonumber(store.arg(6))
@@ -25,9 +25,13 @@ if step == "admit" then
   return { pair.admit(change, this) or false, false, 0 }
 elseif step == "decide" then
   result = pair.decide(change, this)
+  if not this.me.is_live and change.kind ~= "settle" then
+    -- No view: the account may exist by the time that one arrived, and would then be forgotten.
+    return { result, "", 0 }
+  end
   view = mirror.view(this)
 else
-  local received = version.unpack(this, store.arg(5))
+  local received = store.arg(5) ~= "" and version.unpack(this, store.arg(5)) or nil
   local answers, is_mutual
   if step == "conclude" then
     answers, is_mutual = pair.conclude(change, this, received, pair.is_change(result))
@@ -43,7 +47,9 @@ end
 
 local kind, stamp = change.is_import and "import" or "pair", 0
 if this.is_changed and view then
-  stamp = journal.add(kind, this.me.id, this.other)
+  -- An entry that was already there may stand for more than this change will finish, so it stays.
+  local added_at, is_new = journal.add(kind, this.me.id, this.other)
+  stamp = is_new and added_at or 0
 elseif this.is_changed then
   journal.add_finished(kind, this.me.id, this.other)
 end

@@ -5,7 +5,8 @@ local feed = require("lib.feed")
 local inbox = require("lib.inbox")
 local store = require("lib.store")
 
-local KEYS_KEPT = 1000
+-- A key is forgotten only when it is past both.
+local KEYS_KEPT, KEPT_US = 1000, 24 * 3600 * 1000000
 
 local data, key = store.arg(1), store.arg(2)
 
@@ -19,7 +20,11 @@ return feed.send(store.each(2, 0, function(id)
     if redis.call("ZADD", notified, "NX", store.now_us_text, key) == 0 then
       return 0
     end
-    redis.call("ZREMRANGEBYRANK", notified, 0, -KEYS_KEPT - 1)
+    local old = redis.call("ZCOUNT", notified, "-inf", store.digits(store.now_us - KEPT_US))
+    local excess = math.min(old, redis.call("ZCARD", notified) - KEYS_KEPT, 10)
+    if excess > 0 then
+      redis.call("ZREMRANGEBYRANK", notified, 0, excess - 1)
+    end
   end
   inbox.push(me, "n", data)
   return 1

@@ -33,12 +33,13 @@ function account.open(id)
     base = base,
     key = key,
     is_live = fields[1] == "live",
-    is_private = fields[2],
-    is_suspended = fields[3],
-    is_tied = fields[4],
     is_stale = fields[5],
     seq = fields[6] or "0",
   }
+  -- Most accounts have none of these, and a smaller table is made faster.
+  if fields[2] or fields[3] or fields[4] then
+    known.is_private, known.is_suspended, known.is_tied = fields[2], fields[3], fields[4]
+  end
   opened[id] = known
   return known
 end

@@ -7,6 +7,8 @@ local inbox = {}
 
 local KEEP = 500
 local TRIM_ABOVE = 550
+-- A place in an entry that is past the start of its time.
+local BEFORE_REST = 24
 local LISTS = { "inbox", "notices" }
 
 ---@param entry string
@@ -32,8 +34,8 @@ end
 ---@param rest string
 function inbox.push(me, kind, rest)
   local previous = me.seq
-  local next_seq = tonumber(previous) + 1
-  local seq = next_seq > store.now_us and store.digits(next_seq) or store.now_us_text
+  -- Both have 16 digits, or the first is "0", so they compare as text.
+  local seq = previous < store.now_us_text and store.now_us_text or store.digits(previous + 1)
   local entry = seq .. " " .. kind .. " " .. store.now_ms_text .. " " .. rest
   local key = me.base .. (kind == "n" and "notices" or "inbox")
   if redis.call("LPUSH", key, entry) > TRIM_ABOVE then
@@ -133,9 +135,9 @@ end
 ---@param me Account
 ---@param other string
 function inbox.purge(me, other)
-  local key, newest = me.base .. "inbox", nil
+  local key, word, newest = me.base .. "inbox", " " .. other, nil
   for _, entry in ipairs(redis.call("LRANGE", key, 0, -1)) do
-    if entry:find(other, 1, true) and entry:match("^%d+ . %d+ (%S+)") == other then
+    if entry:find(word, BEFORE_REST, true) and entry:match("^%d+ . %d+ (%S+)") == other then
       redis.call("LREM", key, 1, entry)
       newest = newest or seq_of(entry)
     end

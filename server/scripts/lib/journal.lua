@@ -7,15 +7,14 @@ journal.pending = store.slot .. "pending"
 -- Cluster only: finished entries, kept for a while in case a failover undoes part of their work.
 journal.recent = store.slot .. "recent"
 
---- Adds the entry, or makes it young again. Returns its stamp.
+--- Adds the entry, or makes it young again. Returns its stamp, and whether it is new.
 ---@param kind string
 ---@param id string an account in this script's slot
 ---@param detail? string
----@return string
+---@return string, boolean
 function journal.add(kind, id, detail)
   local entry = kind .. " " .. id .. " " .. (detail or "")
-  redis.call("ZADD", journal.pending, store.now_us_text, entry)
-  return store.now_us_text
+  return store.now_us_text, redis.call("ZADD", journal.pending, store.now_us_text, entry) == 1
 end
 
 --- Cluster only: records work that needs doing again only if a failover follows soon.

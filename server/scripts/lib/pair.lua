@@ -17,35 +17,39 @@ local pair = {}
 ---@field actor string
 ---@field target string
 ---@field is_import boolean
+---@field is_targets boolean the target decides it
 ---@field detail string an import's time or 0, or else the tag of the session that asked
-
---- A change's line is "KIND ACTOR TARGET MODE DETAIL", where the mode is "i" for an import.
-pair.LINE = "(%S+) (%S+) (%S+) (.) (%d+)"
 
 local DECIDED_BY_TARGET = { follow = true, request = true, unfollow = true }
 local NEEDS_TARGET = { block = true, mute = true }
--- These need both directions in step, so their first view is always answered.
-local IS_ANSWERED = { block = true, settle = true }
 
----@param kind string
----@param actor string
----@param target string
----@param mode string
----@param detail string
----@return Change
-function pair.change(kind, actor, target, mode, detail)
-  return { kind = kind, actor = actor, target = target, is_import = mode == "i", detail = detail }
+-- Making tables is a large part of a change's cost, so one change after another uses these.
+local change_in_hand, sides = {}, { [true] = {}, [false] = {} }
+
+--- Reads the line at `position`: kind, actor, target, "i" for an import, and detail, each ending in
+--- a NUL. Also returns where the next line starts.
+---@param lines string
+---@param position integer
+---@return Change, integer
+function pair.read(lines, position)
+  local change = change_in_hand
+  local mode
+  change.kind, change.actor, change.target, mode, change.detail, position =
+    struct.unpack("sssss", lines, position)
+  change.is_import = mode == "i"
+  change.is_targets = DECIDED_BY_TARGET[change.kind] or false
+  return change, position + 1
 end
 
 ---@param change Change
 ---@param is_owner boolean
 ---@return Side
 function pair.open(change, is_owner)
-  local this
-  if is_owner == (DECIDED_BY_TARGET[change.kind] or false) then
-    this = side.open(change.target, change.actor, change.is_import)
+  local this = sides[is_owner]
+  if is_owner == change.is_targets then
+    side.open(this, change.target, change.actor, change.is_import)
   else
-    this = side.open(change.actor, change.target, change.is_import)
+    side.open(this, change.actor, change.target, change.is_import)
   end
   if change.kind == "settle" then
     mend(this)
@@ -85,7 +89,7 @@ end
 ---@param this Side the mirroring side
 ---@return integer|nil
 function pair.admit(change, this)
-  if not DECIDED_BY_TARGET[change.kind] then
+  if not change.is_targets then
     return NEEDS_TARGET[change.kind] and not this.me.is_live and outcome.UNKNOWN_TARGET or nil
   end
   local refusal = actor_refusal(change, this.me)
@@ -103,7 +107,7 @@ end
 ---@param this Side the owning side
 ---@return integer, View?
 function pair.decide(change, this)
-  if not DECIDED_BY_TARGET[change.kind] and change.kind ~= "settle" then
+  if not change.is_targets and change.kind ~= "settle" then
     local refusal = actor_refusal(change, this.me)
     if refusal then
       return refusal
@@ -135,7 +139,8 @@ function pair.conclude(change, this, view, is_changed)
   if is_changed then
     tell_actor(change, this)
   end
-  return answers or IS_ANSWERED[change.kind] or false, is_mutual
+  -- These two need both directions in step, so their view is answered even if it was overtaken.
+  return answers or change.kind == "settle" or is_changed and change.kind == "block", is_mutual
 end
 
 return pair

@@ -39,20 +39,15 @@ function side.read_tie(me, other)
   return { left = tonumber(left), parted = tonumber(parted), withdrew = tonumber(withdrew) }
 end
 
+---@param this Side is filled in
 ---@param id string
 ---@param other string
 ---@param is_import boolean
----@return Side
-function side.open(id, other, is_import)
+function side.open(this, id, other, is_import)
   local me = account.open(id)
-  return {
-    me = me,
-    other = other,
-    tie = me.is_tied and side.read_tie(me, other),
-    is_import = is_import,
-    is_changed = false,
-    has_told = false,
-  }
+  this.me, this.other, this.is_import = me, other, is_import
+  this.tie = me.is_tied and side.read_tie(me, other)
+  this.is_changed, this.has_told = false, false
 end
 
 ---@param this Side

@@ -18,10 +18,12 @@ store.now_us_text = string.format("%d", store.now_us)
 store.now_ms = math.floor(store.now_us / 1000)
 store.now_ms_text = store.now_us_text:sub(1, -4)
 
+local format = string.format
+
 ---@param number number
 ---@return string
 function store.digits(number)
-  return string.format("%d", number)
+  return format("%d", number)
 end
 
 ---@param index integer
@@ -59,7 +61,7 @@ end
 ---@param id string
 ---@return boolean
 function store.is_person(id)
-  return not (id:find("^author:%d+$") or id:find("^topic:%d+$"))
+  return not (id:find(":", 1, true) and (id:find("^author:%d+$") or id:find("^topic:%d+$")))
 end
 
 --- Calls `handle(id, ...)` for each item of a batch. An item is an id and `arity` more arguments,
