@@ -42,9 +42,9 @@ void connection_close(connection *connection, enum close_code code);
 void connection_close_at(connection *connection, int64_t at_ms, enum close_code code);
 // The client as limits count it: an IPv4 address, or an IPv6 network such as "2001:db8::/64".
 const char *connection_address(const connection *connection);
-// Puts off the end-of-turn write of all of this worker's connections, so that a saturated worker
-// sends more with each system call. A hold that is running is never made longer; 0 ends it.
-void connection_hold_writes(connection *any, int64_t up_to_ms);
+// While set, new messages wait for it to be cleared, so that they share a write with an answer that
+// is about to come.
+void connection_await_answer(connection *connection, bool is_awaiting);
 
 broadcast *broadcast_new(void);
 // Only before the first send.

@@ -31,7 +31,7 @@ void journal_stop(journal *journal);
 void journal_free(journal *journal);
 // `kind` must outlive the journal.
 void journal_register(journal *journal, const struct journal_kind *kind, void *context);
-// Sweeps every second on one Redis and every two on Cluster; one worker takes each turn.
+// Sweeps every 3 seconds on one Redis and every 2 on Cluster; one worker takes each turn.
 void journal_start(journal *journal);
 // Sweeps now. With `skip_grace`, entries of every age are handed over, and `done` runs when all
 // have been. Without, `done` runs after a moment even if a backlog is left.

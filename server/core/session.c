@@ -53,6 +53,7 @@ session *session_new(app *app, connection *connection) {
 
 static void send_answer(session *session, buffer *text) {
     if (session->connection && text->length > 0) {
+        connection_await_answer(session->connection, false);
         connection_send(session->connection, text->data, text->length);
     }
     text->length = 0;
@@ -112,14 +113,18 @@ static void read_waiting_message(session *session) {
     }
 }
 
-static bool may_overlap(const session *session, const call *call) {
-    const app *app = session->app;
+// On Cluster, or when an id must first be looked up, a change takes several steps instead.
+static bool is_one_step_in_a_wave(const call *call) {
+    const app *app = call->request.app;
     const struct method *method = call->request.method;
-    const struct method *earlier = session->calls->request.method;
-    // On Cluster, or when an id must first be looked up, a change takes several steps.
-    return method && earlier && (method->flags & METHOD_OVERLAPS) &&
-           method->handle == earlier->handle && !call->error && session->running < OVERLAP_MAX &&
+    return method && (method->flags & METHOD_OVERLAPS) && !call->error &&
            !store_is_cluster(app->store) && !app->options->profile_url;
+}
+
+static bool may_overlap(const session *session, const call *call) {
+    const struct method *earlier = session->calls->request.method;
+    return is_one_step_in_a_wave(call) && earlier &&
+           call->request.method->handle == earlier->handle && session->running < OVERLAP_MAX;
 }
 
 static bool may_start(session *session, const call *call) {
@@ -200,6 +205,10 @@ static void pump(session *session) {
         if (session->connection) {
             connection_close(session->connection, session->closing);
         }
+    }
+    if (session->connection) {
+        connection_await_answer(session->connection,
+                                session->running > 0 && is_one_step_in_a_wave(session->calls));
     }
     bool is_far_ahead = session->input.length - session->input_used > INPUT_MAX;
     if (session->connection && is_far_ahead != session->is_paused) {

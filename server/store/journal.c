@@ -9,7 +9,9 @@
 #include "fanwire/log.h"
 #include "sweep.h"
 
-#define INTERVAL_MS 1000
+// On one Redis the journal is mostly counts to record, and each sweep costs as much as a follow for
+// every account that changed.
+#define INTERVAL_MS 3000
 #define CLUSTER_INTERVAL_MS 2000
 #define PATIENCE_MS 100
 // Finished entries are needed for a minute after a failover, but need not go on time.

@@ -21,6 +21,7 @@ struct parcel {
     // Redis may run the calls of one wave out of order, when one has to load its script first.
     bool must_lead_wave;
     size_t count;
+    reply *reply; // kept until the whole wave is back
     struct parcel *prev, *next;
     struct waiter waiters[];
 };
@@ -31,29 +32,46 @@ struct wave {
     const char *script;
     const char *settings;
     struct parcel *waiting;
+    struct parcel *returned;
     size_t calls_running;
     task depart;
 };
 
-static void on_reply(void *context, const reply *reply) {
+static void answer(void *context, const reply *reply) {
     struct parcel *parcel = context;
-    wave *wave = parcel->wave;
     for (size_t i = 0; i < parcel->count; i++) {
         const struct waiter *waiter = &parcel->waiters[i];
         waiter->done(waiter->context, reply_status(reply), reply_int(reply_at(reply, i)));
     }
     free(parcel);
-    if (--wave->calls_running == 0 && wave->waiting) {
-        loop_defer(wave->loop, &wave->depart);
-    }
 }
 
-static void send_parcel(wave *wave, struct parcel *parcel, redis_call *call) {
+// A wave is answered as a whole. The events that it causes then reach their connections before the
+// answers do, and each connection is written once.
+static void on_reply(void *context, const reply *reply) {
+    struct parcel *parcel = context;
+    wave *wave = parcel->wave;
+    if (--wave->calls_running > 0) {
+        parcel->reply = reply_keep(reply);
+        DL_APPEND(wave->returned, parcel);
+        return;
+    }
+    loop_defer(wave->loop, &wave->depart);
+    while (wave->returned) {
+        struct parcel *earlier = wave->returned;
+        struct reply *kept = earlier->reply;
+        DL_DELETE(wave->returned, earlier);
+        answer(earlier, kept);
+        reply_free(kept);
+    }
+    answer(parcel, reply);
+}
+
+static void send_parcel(wave *wave, struct parcel *parcel, redis_call *call, reply_callback done) {
     redis_arg(call, wave->settings);
     redis_arg_bytes(call, parcel->lines.data, parcel->lines.length);
     buffer_free(&parcel->lines);
-    wave->calls_running++;
-    redis_send(call, on_reply, parcel);
+    redis_send(call, done, parcel);
 }
 
 static void depart(void *context) {
@@ -65,7 +83,8 @@ static void depart(void *context) {
            (wave->calls_running == 0 || !wave->waiting->must_lead_wave)) {
         struct parcel *parcel = wave->waiting;
         DL_DELETE(wave->waiting, parcel);
-        send_parcel(wave, parcel, store_slot_script(wave->store, wave->script, 0));
+        wave->calls_running++;
+        send_parcel(wave, parcel, store_slot_script(wave->store, wave->script, 0), on_reply);
     }
 }
 
@@ -94,7 +113,8 @@ void wave_add(wave *wave, const struct wave_write *write) {
     if (store_is_cluster(wave->store)) {
         struct parcel *alone = parcel_new(wave, 1);
         parcel_add(alone, write);
-        send_parcel(wave, alone, store_account_script(wave->store, wave->script, write->id));
+        send_parcel(wave, alone, store_account_script(wave->store, wave->script, write->id),
+                    answer);
         return;
     }
     struct parcel *last = wave->waiting ? wave->waiting->prev : NULL;

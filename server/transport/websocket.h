@@ -24,6 +24,7 @@ struct connection {
     bool wants_pause;
     bool is_paused;
     bool wants_drained;
+    bool awaits_answer;
 };
 
 // Takes the callbacks of libwebsockets that concern a WebSocket.

@@ -7,7 +7,6 @@ struct writer {
     connection *waiting;
     task yield;
     task flush;
-    timer *hold;
     buffer scratch;
 };
 
@@ -83,7 +82,7 @@ static void unlist(connection *connection) {
 
 static void flush(void *context) {
     writer *writer = context;
-    while (writer->waiting && !timer_is_running(writer->hold)) {
+    while (writer->waiting) {
         connection *connection = writer->waiting;
         unlist(connection);
         visit(connection);
@@ -102,26 +101,20 @@ writer *writer_new(loop *loop) {
     writer->loop = loop;
     writer->yield = (task){.run = flush_later, .context = writer};
     writer->flush = (task){.run = flush, .context = writer};
-    writer->hold = timer_new(loop, flush_later, writer);
     return writer;
 }
 
 void writer_free(writer *writer) {
     loop_cancel(writer->loop, &writer->yield);
     loop_cancel(writer->loop, &writer->flush);
-    timer_free(writer->hold);
     buffer_free(&writer->scratch);
     free(writer);
 }
 
-void connection_hold_writes(connection *any, int64_t up_to_ms) {
-    writer *writer = writer_of(any);
-    bool is_held = timer_is_running(writer->hold);
-    if (up_to_ms > 0 && !is_held) {
-        timer_start(writer->hold, up_to_ms, 0);
-    } else if (up_to_ms <= 0 && is_held) {
-        timer_stop(writer->hold);
-        loop_defer(writer->loop, &writer->yield);
+void connection_await_answer(connection *connection, bool is_awaiting) {
+    connection->awaits_answer = is_awaiting;
+    if (!is_awaiting && connection->outbox.first) {
+        writer_visit_later(connection);
     }
 }
 
@@ -142,7 +135,9 @@ void writer_give_up(connection *connection) {
 // A burst is written as it grows, so only a full socket can make the outbox reach its limit.
 static void after_adding(connection *connection, size_t backlog_before) {
     account(connection, backlog_before);
-    writer_visit_later(connection);
+    if (!connection->awaits_answer || connection->outbox.length >= WRITE_SIZE) {
+        writer_visit_later(connection);
+    }
     if (connection->outbox.length < WRITE_SIZE) {
         return;
     }
