@@ -223,5 +223,5 @@ void journal_finish(journal *journal, const char *kind, const struct journal_ent
     }
     assert(handler->kind);
     unsigned slot = store_slot_of(journal->store, entry->id);
-    sweep_remove_entries(journal->store, slot, handler->kind, entry, 1);
+    redis_send(sweep_removal(journal->store, slot, handler->kind, entry, 1), NULL, NULL);
 }

@@ -21,6 +21,7 @@ static const char *const slot_keys[] = {"pending", "recent", "outbox"};
 struct store {
     redis *redis;
     const char *prefix;
+    bool is_private;
     int64_t webhook_backlog;
 };
 
@@ -28,6 +29,7 @@ store *store_new(redis *redis, const options *options) {
     store *store = memory_new(sizeof *store);
     store->redis = redis;
     store->prefix = options->prefix;
+    store->is_private = options->has_private_redis;
     if (options->webhook_url) {
         store->webhook_backlog = options->webhook_backlog ? options->webhook_backlog : INT32_MAX;
     }
@@ -111,7 +113,7 @@ redis_call *store_slot_script(store *store, const char *script, unsigned slot) {
     redis_arg(call, store->prefix);
     redis_arg(call, store_slot_key(store, slot, "").text);
     redis_arg(call, store_feed_channel(store).text);
-    redis_arg_int(call, is_cluster);
+    redis_arg(call, is_cluster ? "1" : store->is_private ? "private" : "0");
     redis_arg_int(call, store->webhook_backlog);
     return call;
 }

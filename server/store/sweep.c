@@ -22,6 +22,7 @@ struct sweep {
 struct lane {
     struct sweep *sweep;
     unsigned slot;
+    unsigned primary;   // that the current page was asked of
     int64_t until_us;   // entries stamped after the slot's first page are the next sweep's
     size_t left_behind; // entries that were passed over, and so still come first
     bool has_more;
@@ -39,7 +40,7 @@ struct journal_work {
 static void take_slot(struct lane *lane);
 static void read_page(struct lane *lane);
 
-void sweep_remove_entries(store *store, unsigned slot, const struct journal_kind *kind,
+redis_call *sweep_removal(store *store, unsigned slot, const struct journal_kind *kind,
                           const struct journal_entry *entries, size_t count) {
     redis_call *call = store_slot_script(store, "journal/finish", slot);
     redis_arg_int(call, kind->is_replayed);
@@ -51,7 +52,7 @@ void sweep_remove_entries(store *store, unsigned slot, const struct journal_kind
         redis_arg_int(call, entries[i].stamp);
     }
     buffer_free(&text);
-    redis_send(call, NULL, NULL);
+    return call;
 }
 
 static bool gave_up(struct lane *lane, const reply *reply) {
@@ -79,7 +80,11 @@ void journal_work_end(journal_work *work, bool succeeded) {
     struct lane *lane = work->lane;
     const struct sweep_plan *plan = &lane->sweep->plan;
     if (succeeded) {
-        sweep_remove_entries(plan->store, lane->slot, work->kind, work->entries, work->count);
+        redis_call *call =
+            sweep_removal(plan->store, lane->slot, work->kind, work->entries, work->count);
+        // After a failover the entries may be there still, and the work that was done for them not.
+        redis_pin(call, lane->primary);
+        redis_send(call, NULL, NULL);
         plan->stats->counters.journal_entries_finished += (int64_t)work->count;
         lane->left_behind -= work->count;
     }
@@ -137,6 +142,7 @@ static void on_page(void *context, const reply *reply) {
 
 static void read_page(struct lane *lane) {
     const struct sweep_plan *plan = &lane->sweep->plan;
+    lane->primary = redis_primary_of(plan->redis, lane->slot);
     redis_call *call = store_slot_script(plan->store, "journal/read", lane->slot);
     redis_arg_int(call, lane->until_us);
     redis_arg_int(call, (int64_t)lane->left_behind);

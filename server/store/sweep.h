@@ -25,5 +25,6 @@ struct sweep_plan {
 };
 
 void sweep_start(const struct sweep_plan *plan);
-void sweep_remove_entries(store *store, unsigned slot, const struct journal_kind *kind,
+// The call that removes finished entries, for the caller to send.
+redis_call *sweep_removal(store *store, unsigned slot, const struct journal_kind *kind,
                           const struct journal_entry *entries, size_t count);

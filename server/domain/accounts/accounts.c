@@ -75,7 +75,7 @@ bool accounts_left_to_app(request *request, const char *what) {
 
 redis_call *accounts_take_ids(app *app, int count) {
     redis_call *call = store_area_script(app->store, "accounts/next_id", "site");
-    redis_arg(call, app->options->has_private_redis ? "" : redis_incarnation(app->redis));
+    redis_arg(call, redis_incarnation(app->redis));
     redis_arg_int(call, count);
     return call;
 }

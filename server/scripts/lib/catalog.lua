@@ -1,5 +1,6 @@
 -- The library's keys, which docs/library.md lists. Authors and topics are both headings: things
 -- that books are filed under. `names` is the truth of which headings exist.
+local counter = require("lib.counter")
 local store = require("lib.store")
 
 local catalog = {}
@@ -52,6 +53,7 @@ end
 ---@param kind "book"|"author"|"topic"
 ---@return string
 function catalog.next_number(kind)
+  counter.prepare(catalog.key("ids"), { "book", "author", "topic" }, "")
   return store.digits(redis.call("HINCRBY", catalog.key("ids"), kind, 1))
 end
 

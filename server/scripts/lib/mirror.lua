@@ -121,11 +121,14 @@ function mirror.apply(this, view, cause)
   local has_cut = this.tie and mirror_block_and_mute(this, view)
   -- On Cluster, a view may have been on its way when this side blocked the other.
   local blocks = side.since(this, "blocked")
+  local is_mutual
   if view.fan_at and not blocks then
-    return has_cut, mirror_follow(this, view, cause)
+    is_mutual = mirror_follow(this, view, cause)
+  else
+    mirror_no_follow(this, not blocks and view.request_at)
   end
-  mirror_no_follow(this, not blocks and view.request_at)
-  return has_cut
+  -- Undoing a follow that the other side lost in a failover makes a tie that it must learn of.
+  return has_cut or this.tie and not view.is_tied, is_mutual
 end
 
 --- The view with which to answer the one that was just applied.

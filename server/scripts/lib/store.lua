@@ -8,6 +8,8 @@ store.prefix = ARGV[1]
 store.slot = ARGV[2]
 store.feed_channel = ARGV[3]
 store.is_cluster = ARGV[4] == "1"
+-- The private Redis loses no write that it has acknowledged.
+store.is_private = ARGV[4] == "private"
 -- How many webhooks may wait; 0 when none are recorded.
 store.webhook_backlog = tonumber(ARGV[5])
 

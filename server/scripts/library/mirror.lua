@@ -3,6 +3,7 @@
 -- Arguments: the heading; its name, or "" if it is deleted; when that was read, in µs. Returns nil.
 local feed = require("lib.feed")
 local heading = require("lib.heading")
+local journal = require("lib.journal")
 local store = require("lib.store")
 
 local id, name, read_at = unpack(store.args(1))
@@ -14,5 +15,7 @@ if name == "" then
 elseif state ~= "gone" and tonumber(version or 0) < tonumber(read_at) then
   heading.mirror(id, name)
   redis.call("HSET", key, "version", read_at)
+  -- A failover may yet take the heading out of the catalog, and its journal entry with it.
+  journal.add_finished("heading", id, id)
 end
 return feed.send(false)
