@@ -267,6 +267,17 @@ describe("the graph, on two servers", () => {
     assert.deepEqual([...ada.seen("relation"), ...bob.seen("relation")], []);
   });
 
+  it("leaves another tab with the last state, however quickly it changes", async () => {
+    const [ada, bob] = await scene.people(2);
+    const tab = await scene.servers[1].signIn(ada.id);
+    for (let round = 0; round < 100; round++) {
+      await Promise.all([follow(ada, bob), unfollow(ada, bob)]);
+      await tab.next("relation", ({ is_following }) => !is_following);
+      await relationTo(tab, bob);
+      assert.equal(tab.seen("relation").at(-1).is_following, false, `round ${round}`);
+    }
+  });
+
   it("suggests those whom most of the followed follow, and nobody followed already", async () => {
     const [ada] = await scene.people(1);
     const friends = await scene.crowd(3);

@@ -47,6 +47,23 @@ describe("JSON-RPC", () => {
     }
   });
 
+  it("passes data through as it was written", async () => {
+    const [ada] = await scene.people(1);
+    for (const data of ['{"price":19.99,"nul":"\\u0000"}', "0.30000000000000004"]) {
+      const frame = once(ada.socket, "message");
+      await scene.backend.call("notify", { users: [ada.id], data: JSON.parse(data) });
+      assert.ok(String((await frame)[0]).endsWith(`"data":${data}}}`), data);
+    }
+  });
+
+  it("refuses a NUL in text, and an integer over 64 bits, under the call's own id", async () => {
+    const [ada] = await scene.people(1);
+    for (const user of ['"a\\u0000b"', "18446744073709551616"]) {
+      const text = `{"jsonrpc":"2.0","id":7,"method":"follow","params":{"user":${user}}}`;
+      assert.deepEqual(faultOf(await exchange(ada, text)), [7, -32602, "invalid_params"]);
+    }
+  });
+
   it("reads JSON however it is spaced, ordered or escaped", async () => {
     const [ada, bob] = await scene.people(2);
     const user = `\\u0075${bob.id.slice(1)}`;
@@ -241,6 +258,15 @@ describe("a flood of calls", () => {
     }
     await bob.call("fans");
     await eventually(() => ada.call("fans"));
+  });
+
+  it("through a share token leaves its owner's own calls alone", async () => {
+    const [ada] = await scene.people(1);
+    const { token } = await ada.call("share");
+    const countWith = (bearer) => scene.server.api("counts", { users: [ada.id] }, bearer);
+    const flood = await Promise.all(times(60, () => countWith(token)));
+    assert.ok(flood.some(({ status }) => status === 429));
+    assert.equal((await countWith(ada.token)).status, 200);
   });
 });
 

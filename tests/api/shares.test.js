@@ -46,6 +46,25 @@ describe("shares", () => {
     assert.equal((await overHttp(fan.id)).status, 403);
   });
 
+  it("for all public accounts hear no fan of one that has just gone private", async () => {
+    const [star, early, late] = await scene.people(3);
+    const wall = await open((await scene.backend.call("share", { all: true, alerts: true })).token);
+    const own = await open((await star.call("share", { alerts: true })).token);
+    await wall.call("watch", { users: [star.id] });
+    await follow(early, star);
+    await wall.next("counts");
+    await setPrivate(star);
+    await scene.onceSpread(() => assertCannotRead(wall, star.id));
+    await follow(late, star);
+    await star.call("accept", { user: late.id });
+    await own.next("new_fan", ({ user }) => user.id === late.id);
+    await wall.call("ping");
+    assert.deepEqual(
+      wall.seen("new_fan").map(({ user }) => user.id),
+      [early.id],
+    );
+  });
+
   it("get new fans live only with alerts", async () => {
     const [owner, fan] = await scene.people(2);
     const loud = await open((await owner.call("share", { alerts: true })).token);

@@ -98,6 +98,32 @@ describe("a server killed with -9 between the halves of a change", () => {
     assert.deepEqual(await countsOf(await server.signIn(fan.id)), [1, 0, 0]);
   });
 
+  it("settles a block that was cut short, although an unblock follows at once", async () => {
+    const { star, fan } = await twoPeople();
+    const survivor = await startServer({ store });
+    const tab = await survivor.signIn(star.id);
+    await follow(star, fan);
+    await killDuring(() => star.call("block", { user: fan.id }), concludes);
+    assert.equal(await holds(star, "follow", fan), false);
+    assert.equal(await holds(fan, "fans", star), true);
+    await tab.call("unblock", { user: fan.id });
+
+    await recover(
+      async () => (await holds(star, "follow", fan)) === (await holds(fan, "fans", star)),
+    );
+    await survivor.stop();
+  });
+
+  it("is told nothing of an unknown id that could erase its later follows", async () => {
+    const { fan } = await twoPeople();
+    const views = [];
+    fanProxy.silenceAt((text) => concludes(text) && views.push(text) && false);
+    await assert.rejects(follow(fan, { id: "newcomer" }), { reason: "unknown_user" });
+    fanProxy.silenceAt(() => false);
+    assert.equal(views.length, 1);
+    assert.match(views[0], /\r\nconclude\r\n\$1\r\n0\r\n\$0\r\n/);
+  });
+
   it("finishes a deletion", async () => {
     const { star, fan } = await twoPeople();
     await follow(fan, star);
