@@ -34,6 +34,8 @@ void buffer_add_int(buffer *out, int64_t number);
 void buffer_printf(buffer *out, const char *format, ...) PRINTF_LIKE(2);
 // Compact, with keys in the order of insertion.
 void buffer_add_json(buffer *out, const json_t *value);
+// The same, with more of jansson's flags.
+void buffer_add_json_with(buffer *out, const json_t *value, size_t flags);
 // A quoted JSON string, or null for NULL and for invalid UTF-8.
 void buffer_add_json_text(buffer *out, const char *text);
 // The content with a NUL after it; valid until the buffer next changes.

@@ -48,8 +48,13 @@ static int add_piece(const char *bytes, size_t length, void *out) {
     return 0;
 }
 
+void buffer_add_json_with(buffer *out, const json_t *value, size_t flags) {
+    json_dump_callback(value ? value : json_null(), add_piece, out,
+                       JSON_COMPACT | JSON_ENCODE_ANY | flags);
+}
+
 void buffer_add_json(buffer *out, const json_t *value) {
-    json_dump_callback(value ? value : json_null(), add_piece, out, JSON_COMPACT | JSON_ENCODE_ANY);
+    buffer_add_json_with(out, value, 0);
 }
 
 void buffer_add_json_text(buffer *out, const char *text) {

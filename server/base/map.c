@@ -20,6 +20,9 @@ static unsigned keyed_hash(const void *key, size_t length) {
 
 #define HASH_FUNCTION(key, length, hash) ((hash) = keyed_hash(key, length))
 #include <uthash.h>
+// Each entry in a chain is a cache miss, and by default chains grow to ten.
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 6U
 
 struct map_entry {
     UT_hash_handle hh;

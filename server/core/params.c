@@ -3,7 +3,6 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "fanwire/id.h"
 
@@ -87,26 +86,25 @@ static int64_t read_int(call *call, const struct param *param, const json_t *val
 
 // With its 17 digits jansson turns 19.99 into 19.989999999999998, so 15 are used if they lose
 // nothing.
-static char *write_json(const json_t *value) {
-    char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-    json_t *read_back = json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+static void write_json(buffer *out, const json_t *value) {
+    buffer_add_json_with(out, value, JSON_REAL_PRECISION(15));
+    json_t *read_back = json_loadb(out->data, out->length, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
     if (!json_equal(value, read_back)) {
-        free(text);
-        text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+        out->length = 0;
+        buffer_add_json(out, value);
     }
     json_decref(read_back);
-    return text;
 }
 
 static const char *read_json(call *call, const struct param *param, const json_t *value) {
-    char *text = write_json(value);
-    size_t length = strlen(text);
-    if ((int64_t)length > param->max) {
+    buffer text = {0};
+    write_json(&text, value);
+    if ((int64_t)text.length > param->max) {
         call_refuse(call, ERROR_INVALID_PARAMS, "%s is %zu bytes of JSON; the limit is %" PRId64,
-                    param->name, length, param->max);
+                    param->name, text.length, param->max);
     }
-    const char *copy = arena_copy(&call->request.arena, text, length);
-    free(text);
+    const char *copy = arena_copy(&call->request.arena, text.data, text.length);
+    buffer_free(&text);
     return copy;
 }
 

@@ -3,6 +3,7 @@
 #include <utlist.h>
 
 #include "params.h"
+#include "scratch_json.h"
 
 #define ID_TEXT_MAX 256
 
@@ -94,6 +95,7 @@ call *rpc_read_message(app *app, const char *text, size_t length) {
     call *first = call_new(app);
     first->prev = first;
     bool has_huge_integer = false;
+    scratch_json_begin();
     json_t *value = parse(first, text, length, &has_huge_integer);
     size_t count = json_array_size(value);
     if (json_is_array(value) && (count == 0 || count > BATCH_MAX)) {
@@ -107,6 +109,7 @@ call *rpc_read_message(app *app, const char *text, size_t length) {
         read_call(first, value, has_huge_integer);
     }
     json_decref(value);
+    scratch_json_end();
     return first;
 }
 
@@ -120,9 +123,11 @@ call *rpc_read_body(app *app, const char *method, const char *body, size_t lengt
         return call;
     }
     bool has_huge_integer = false;
+    scratch_json_begin();
     json_t *params = length > 0 ? parse(call, body, length, &has_huge_integer) : NULL;
     read_params(call, params, has_huge_integer);
     json_decref(params);
+    scratch_json_end();
     return call;
 }
 
