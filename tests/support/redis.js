@@ -187,6 +187,8 @@ export async function startSentinel({ args = [], password, sentinelPassword } = 
   ];
   const options = { port: await freePort(), args: ["--sentinel"], password: sentinelPassword };
   const sentinel = await new RedisServer({ ...options, config }).start();
+  // Otherwise it takes ten seconds to see that an old primary has become a replica.
+  await sentinel.command("SENTINEL", "DEBUG", "info-period", 500);
   await waitForSentinel(sentinel);
   const nodes = [primary, replica];
   async function currentPrimary() {
