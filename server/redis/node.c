@@ -13,6 +13,11 @@
 #define FIRST_BACKOFF_MS 25
 #define LAST_BACKOFF_MS 400
 
+struct upload {
+    node *node;
+    bool is_running;
+};
+
 static void write_call(node *node, redis_call *call) {
     stream *stream = link_stream(node->link);
     call_encode(call, stream_output(stream));
@@ -26,6 +31,29 @@ void node_ask(node *node, redis_call *call, reply_callback done, void *context) 
     write_call(node, call);
 }
 
+static void on_uploaded(void *context, const reply *answer) {
+    struct upload *upload = context;
+    upload->is_running = false;
+    if (reply_failed(answer) && !router_is_passing(answer)) {
+        log_error("Redis at %s refused a script: %s", upload->node->name, reply_text(answer));
+    }
+}
+
+// Just ahead of its first call. Every script that Redis holds slows down the others, whose garbage
+// collector must walk it.
+static void upload_script(node *node, const struct script *script) {
+    if (map_get(&node->uploads, script->source->name)) {
+        return;
+    }
+    struct upload *upload = memory_new(sizeof *upload);
+    *upload = (struct upload){node, true};
+    map_put(&node->uploads, script->source->name, upload);
+    redis_call *call = redis_command(node->redis, "SCRIPT");
+    redis_arg(call, "LOAD");
+    redis_arg_bytes(call, script->source->bytes, script->source->length);
+    node_ask(node, call, on_uploaded, upload);
+}
+
 void node_send(node *node, redis_call *call) {
     if (node->state == NODE_CONNECTING) {
         DL_APPEND(node->waiting, call);
@@ -34,6 +62,9 @@ void node_send(node *node, redis_call *call) {
     } else if (call->is_pinned && call->pinned_serial != node->serial) {
         call_fail(call, REPLY_UNAVAILABLE, "the primary has changed");
     } else {
+        if (call->script) {
+            upload_script(node, call->script);
+        }
         if (call->is_asking) {
             call->is_asking = false;
             node_ask(node, redis_command(node->redis, "ASKING"), NULL, NULL);
@@ -42,25 +73,10 @@ void node_send(node *node, redis_call *call) {
     }
 }
 
-static void on_script_loaded(void *context, const reply *answer) {
-    node *node = context;
-    node->scripts_loading--;
-    if (reply_failed(answer) && !router_is_passing(answer)) {
-        log_error("Redis at %s refused a script: %s", node->name, reply_text(answer));
-    }
-}
-
-void node_load_scripts(node *node) {
-    if (node->scripts_loading > 0) {
-        return;
-    }
-    for (map_entry *entry = map_first(&node->redis->scripts); entry; entry = map_next(entry)) {
-        const struct script *script = map_value(entry);
-        redis_call *call = redis_command(node->redis, "SCRIPT");
-        redis_arg(call, "LOAD");
-        redis_arg_bytes(call, script->source->bytes, script->source->length);
-        node_ask(node, call, on_script_loaded, node);
-        node->scripts_loading++;
+void node_forget_script(node *node, const struct script *script) {
+    const struct upload *upload = map_get(&node->uploads, script->source->name);
+    if (upload && !upload->is_running) {
+        free(map_remove(&node->uploads, script->source->name));
     }
 }
 
@@ -72,7 +88,7 @@ static void drop_link(node *node) {
     uint64_t written = stream_bytes_written(link_stream(node->link));
     link_free(node->link);
     node->link = NULL;
-    node->scripts_loading = 0;
+    map_clear(&node->uploads, free);
     while (node->sent) {
         redis_call *call = call_shift(&node->sent);
         if (!call->is_counted) {
@@ -125,9 +141,6 @@ static void come_up(node *node) {
     node->problem[0] = '\0';
     node->failed_attempts = 0;
     timer_stop(node->patience);
-    if (!node->is_sentinel && !node->redis->is_only_read) {
-        node_load_scripts(node);
-    }
     while (node->waiting) {
         node_send(node, call_shift(&node->waiting));
     }

@@ -28,7 +28,7 @@ struct node {
     timer *next_attempt;
     timer *patience;
     int failed_attempts;
-    size_t scripts_loading;
+    map uploads;         // the scripts that have been sent over this link
     redis_call *waiting; // for the link to come up
     redis_call *sent;
     node *prev, *next;
@@ -44,7 +44,7 @@ bool node_is_idle(const node *node);
 void node_send(node *node, redis_call *call);
 // For this module's own commands, which are meant for this node and never sent again.
 void node_ask(node *node, redis_call *call, reply_callback done, void *context);
-// Does nothing while they are already on their way.
-void node_load_scripts(node *node);
+// Redis has lost it, so it is sent again before its next call, unless it is already on its way.
+void node_forget_script(node *node, const struct script *script);
 // Drops the link and makes another.
 void node_break(node *node, const char *why);

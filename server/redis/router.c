@@ -12,7 +12,7 @@
 // Two nodes that disagree would otherwise bounce a call as fast as they can.
 #define MAX_PROMPT_RESENDS 4
 
-enum remedy { REDIRECT, ASK_ELSEWHERE, LOAD_SCRIPTS, FIND_PRIMARY, WAIT };
+enum remedy { REDIRECT, ASK_ELSEWHERE, LOAD_SCRIPT, FIND_PRIMARY, WAIT };
 
 // With each of these errors, Redis has not run the call. A script meets READONLY, MISCONF and
 // NOREPLICAS at its first write, so it has changed nothing.
@@ -22,7 +22,7 @@ static const struct refusal {
     int64_t patience_ms;
 } refusals[] = {
     {"MOVED", REDIRECT, 3000},   {"ASK", ASK_ELSEWHERE, 3000},
-    {"TRYAGAIN", WAIT, 3000},    {"NOSCRIPT", LOAD_SCRIPTS, 3000},
+    {"TRYAGAIN", WAIT, 3000},    {"NOSCRIPT", LOAD_SCRIPT, 3000},
     {"CLUSTERDOWN", WAIT, 1000}, {"LOADING", WAIT, 1000},
     {"BUSY", WAIT, 1000},        {"READONLY", FIND_PRIMARY, 1000},
     {"MISCONF", WAIT, 0},        {"MASTERDOWN", FIND_PRIMARY, 1000},
@@ -93,13 +93,16 @@ static node *follow_redirect(node *from, const char *text, bool is_lasting) {
 }
 
 // Returns the node to send the call to at once, or NULL to route it afresh in a moment.
-static node *apply_remedy(node *from, enum remedy remedy, const reply *error) {
+static node *apply_remedy(node *from, const redis_call *call, enum remedy remedy,
+                          const reply *error) {
     switch (remedy) {
     case REDIRECT:
     case ASK_ELSEWHERE:
         return follow_redirect(from, reply_text(error), remedy == REDIRECT);
-    case LOAD_SCRIPTS:
-        node_load_scripts(from);
+    case LOAD_SCRIPT:
+        if (call->script) {
+            node_forget_script(from, call->script);
+        }
         return from;
     case FIND_PRIMARY:
         topology_doubt(from->redis);
@@ -137,7 +140,7 @@ void router_handle_error(node *node, redis_call *call, reply *error) {
     if (call->refusals++ == 0) {
         call->refused_at_ms = now;
     }
-    struct node *target = apply_remedy(node, refusal->remedy, error);
+    struct node *target = apply_remedy(node, call, refusal->remedy, error);
     if (now - call->refused_at_ms >= refusal->patience_ms) {
         give_up(node, call, error, REPLY_UNAVAILABLE);
     } else if (refusal->remedy == ASK_ELSEWHERE && target) {

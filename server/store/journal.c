@@ -121,7 +121,9 @@ static void on_incarnation(void *context, const reply *reply) {
     bool is_same = replayed && strcmp(replayed, current) == 0;
     if (!reply_failed(reply) && !is_same) {
         log_debug("the Cluster's primaries are new to this store; replaying recent changes");
-        journal->replayed_for = text_copy(current);
+        // Twice, as a stranded primary may still answer a worker for a moment after the first time.
+        bool is_second = replayed && replayed[0] == '~' && strcmp(replayed + 1, current) == 0;
+        journal->replayed_for = text_format("%s%s", replayed && !is_second ? "~" : "", current);
     }
     sweep(journal, is_same && redis_is_up(journal->redis));
 }
