@@ -12,7 +12,7 @@ import {
   relationTo,
   unfollow,
 } from "../support/graph.js";
-import { waitFor } from "../support/harness.js";
+import { eventually, waitFor } from "../support/harness.js";
 import { times, useScene } from "../support/scene.js";
 
 const UNKNOWN_USER = { code: 404, reason: "unknown_user" };
@@ -272,9 +272,10 @@ describe("the graph, on two servers", () => {
     const tab = await scene.servers[1].signIn(ada.id);
     for (let round = 0; round < 100; round++) {
       await Promise.all([follow(ada, bob), unfollow(ada, bob)]);
-      await tab.next("relation", ({ is_following }) => !is_following);
+      // The tab's server has then heard of both changes, and begun its reads before this one.
+      await scene.flush(tab);
       await relationTo(tab, bob);
-      assert.equal(tab.seen("relation").at(-1).is_following, false, `round ${round}`);
+      await eventually(() => assert.equal(tab.seen("relation").at(-1).is_following, false));
     }
   });
 

@@ -6,7 +6,7 @@ local side = require("lib.side")
 local store = require("lib.store")
 
 return store.each(0, 2, function(id, other, name)
-  local this = side.open(id, other, true)
+  local this = side.open({}, id, other, true)
   return (redis.call("ZSCORE", this.me.base .. name, other) and "h" or "")
     .. (side.since(this, "requests") and "r" or "")
     .. (side.has_block(this) and "b" or "")

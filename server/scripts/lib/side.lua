@@ -43,11 +43,13 @@ end
 ---@param id string
 ---@param other string
 ---@param is_import boolean
+---@return Side
 function side.open(this, id, other, is_import)
   local me = account.open(id)
   this.me, this.other, this.is_import = me, other, is_import
   this.tie = me.is_tied and side.read_tie(me, other)
   this.is_changed, this.has_told = false, false
+  return this
 end
 
 ---@param this Side
