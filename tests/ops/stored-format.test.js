@@ -28,7 +28,8 @@ before(async () => {
   appUrl = `http://127.0.0.1:${app.address().port}/`;
 });
 after(() => {
-  app.close().closeAllConnections();
+  app.close();
+  app.closeAllConnections();
   return redis.stop();
 });
 
