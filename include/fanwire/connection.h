@@ -42,6 +42,8 @@ void connection_close(connection *connection, enum close_code code);
 void connection_close_at(connection *connection, int64_t at_ms, enum close_code code);
 // The client as limits count it: an IPv4 address, or an IPv6 network such as "2001:db8::/64".
 const char *connection_address(const connection *connection);
+// A hint that something is about to be sent. Takes NULL.
+void connection_prefetch(const connection *connection);
 // While set, new messages wait for it to be cleared, so that they share a write with an answer that
 // is about to come.
 void connection_await_answer(connection *connection, bool is_awaiting);

@@ -9,6 +9,13 @@
 #define MAX_OF(a, b) ((a) > (b) ? (a) : (b))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
+// Starts to bring a block into the processor's cache, without waiting for it. Takes NULL.
+static inline void memory_prefetch(const void *block, size_t size) {
+    for (size_t offset = 0; block && offset < size + 63; offset += 64) {
+        __builtin_prefetch((const char *)block + offset);
+    }
+}
+
 // Zeroed.
 void *memory_new(size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *block, size_t size) __attribute__((returns_nonnull));

@@ -14,6 +14,7 @@ typedef struct peer {
     struct exchange *exchange;     // the HTTP request in hand
     struct connection *connection; // the WebSocket
     struct surplus *surplus;       // see tls_socket.h
+    const BIO *bio;                // likewise
     struct peer *prev, *next;
     struct alarm alarm;
     struct in6_addr address;

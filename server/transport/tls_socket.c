@@ -6,6 +6,7 @@
 #include "fanwire/memory.h"
 
 #define READ_SIZE (17 * 1024)
+#define BIO_SIZE 96
 
 // Bytes that were read from a peer's socket, and that OpenSSL has not asked for yet.
 struct surplus {
@@ -149,8 +150,21 @@ void tls_socket_install(peer *peer) {
     SSL *ssl = lws_get_ssl(peer->wsi);
     BIO *bio = ssl ? BIO_new(peer->transport->tls_sockets->method) : NULL;
     if (bio) {
+        peer->bio = bio;
         BIO_set_data(bio, peer);
         BIO_set_init(bio, 1);
         SSL_set_bio(ssl, bio, bio);
     }
+}
+
+void tls_socket_prefetch(const peer *peer) {
+    // What a write touches of the 7 KiB in OpenSSL 3.0. With another version it only helps less.
+    static const struct {
+        size_t start, size;
+    } parts[] = {{0, 0x100}, {0x840, 0x1c0}, {0xc40, 0x80}, {0x1c80, 0x120}};
+    const char *ssl = (const char *)lws_get_ssl(peer->wsi);
+    for (size_t i = 0; ssl && i < COUNT_OF(parts); i++) {
+        memory_prefetch(ssl + parts[i].start, parts[i].size);
+    }
+    memory_prefetch(peer->bio, BIO_SIZE);
 }

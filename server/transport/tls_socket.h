@@ -17,3 +17,5 @@ void tls_sockets_free(tls_sockets *sockets);
 void tls_socket_install(peer *peer);
 // Drops what was read for the peer and not used.
 void tls_socket_forget(peer *peer);
+// A hint that the peer is about to be written to.
+void tls_socket_prefetch(const peer *peer);

@@ -11,7 +11,7 @@
 #define NEVER_MS ((int64_t)24 * 3600 * 1000)
 
 static app *app_of(const connection *connection) {
-    return connection->peer->transport->app;
+    return connection->transport->app;
 }
 
 // The loop's own clock, which costs nothing to read.
@@ -99,6 +99,7 @@ const char *connection_address(const connection *connection) {
 static void begin(peer *peer) {
     connection *connection = memory_new(sizeof *connection);
     connection->peer = peer;
+    connection->transport = peer->transport;
     peer->connection = connection;
     app_of(connection)->stats->gauges.websockets++;
     tls_socket_install(peer);

@@ -7,6 +7,7 @@
 
 struct connection {
     peer *peer;
+    transport *transport; // the peer's, which saves a cache miss for every message
     session *session;
     buffer message; // one that is arriving in pieces
 

@@ -2,6 +2,11 @@
 
 #include <utlist.h>
 
+#include "tls_socket.h"
+
+// About the size of libwebsockets' opaque state for a connection.
+#define WSI_SIZE 768
+
 struct writer {
     loop *loop;
     connection *waiting;
@@ -11,11 +16,11 @@ struct writer {
 };
 
 static writer *writer_of(const connection *connection) {
-    return connection->peer->transport->writer;
+    return connection->transport->writer;
 }
 
 static stats *stats_of(const connection *connection) {
-    return connection->peer->transport->app->stats;
+    return connection->transport->app->stats;
 }
 
 size_t connection_backlog(const connection *connection) {
@@ -80,10 +85,31 @@ static void unlist(connection *connection) {
     }
 }
 
+// With thousands of connections, a write spends a third of its time waiting for their state to come
+// from memory. Each level of that state is asked for one write before the level that it points to.
+static void prefetch_behind(const connection *first) {
+    const connection *next = first->next;
+    if (!next) {
+        return;
+    }
+    tls_socket_prefetch(next->peer);
+    if (!(next = next->next)) {
+        return;
+    }
+    memory_prefetch(next->peer->wsi, WSI_SIZE);
+    if (!(next = next->next)) {
+        return;
+    }
+    memory_prefetch(next->peer, sizeof *next->peer);
+    memory_prefetch(next->outbox.first, 1);
+    memory_prefetch(next->next, sizeof *next);
+}
+
 static void flush(void *context) {
     writer *writer = context;
     while (writer->waiting) {
         connection *connection = writer->waiting;
+        prefetch_behind(connection);
         unlist(connection);
         visit(connection);
     }
@@ -116,6 +142,10 @@ void connection_await_answer(connection *connection, bool is_awaiting) {
     if (!is_awaiting && connection->outbox.first) {
         writer_visit_later(connection);
     }
+}
+
+void connection_prefetch(const connection *connection) {
+    memory_prefetch(connection, sizeof *connection);
 }
 
 void writer_visit_later(connection *connection) {

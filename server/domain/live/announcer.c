@@ -14,6 +14,7 @@
 #include "guest.h"
 
 #define CHUNK 1000
+#define FANS_PER_PASS 32
 #define ROUND_BYTES_MAX (BACKLOG_MAX / 8)
 #define WAITING_BYTES_MAX ((size_t)32 * 1024 * 1024)
 #define WEIGHT_BYTES 1024
@@ -62,22 +63,41 @@ static void end_round(struct sender *sender) {
     free(sender);
 }
 
+static void deliver_to(struct sender *sender, topic *topic) {
+    // A fan who follows anew during the walk comes up twice.
+    if (topic->last_announced == sender->round) {
+        return;
+    }
+    topic->last_announced = sender->round;
+    const guest *guest = NULL;
+    DL_FOREACH(topic->guests, guest) {
+        if (guest_is_listening(guest)) {
+            connection_send_broadcast(guest->connection, sender->messages);
+            sender->announcer->app->stats->counters.events_sent += sender->message_count;
+        }
+    }
+}
+
+// One pass for each pointer on the way to a connection, so that the cache misses overlap.
 static void deliver(struct sender *sender, const char *fans) {
-    app *app = sender->announcer->app;
+    const map *all = &sender->announcer->app->hub->topics;
     char *copy = text_copy(fans);
     for (char *rest = copy; rest;) {
-        topic *topic = map_get(&app->hub->topics, strsep(&rest, " "));
-        // A fan who follows anew during the walk comes up twice.
-        if (!topic || topic->last_announced == sender->round) {
-            continue;
+        topic *topics[FANS_PER_PASS];
+        size_t count = 0;
+        while (rest && count < FANS_PER_PASS) {
+            topics[count] = map_get(all, strsep(&rest, " "));
+            memory_prefetch(topics[count], sizeof(topic));
+            count += topics[count] != NULL;
         }
-        topic->last_announced = sender->round;
-        const guest *guest = NULL;
-        DL_FOREACH(topic->guests, guest) {
-            if (guest_is_listening(guest)) {
-                connection_send_broadcast(session_connection(guest->session), sender->messages);
-                app->stats->counters.events_sent += sender->message_count;
-            }
+        for (size_t i = 0; i < count; i++) {
+            memory_prefetch(topics[i]->guests, sizeof(guest));
+        }
+        for (size_t i = 0; i < count; i++) {
+            connection_prefetch(topics[i]->guests ? topics[i]->guests->connection : NULL);
+        }
+        for (size_t i = 0; i < count; i++) {
+            deliver_to(sender, topics[i]);
         }
     }
     free(copy);

@@ -83,7 +83,7 @@ static bool send_counts(topic *topic, struct counts counts, bool is_public) {
                    memcmp(&watcher->shown, &counts, sizeof counts) != 0) {
             message = message ? message : counts_message(topic, counts);
             watcher->shown = counts;
-            connection_send_broadcast(session_connection(watcher->guest->session), message);
+            connection_send_broadcast(watcher->guest->connection, message);
             topic->hub->app->stats->counters.events_sent++;
         }
     }

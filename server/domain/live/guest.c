@@ -46,6 +46,7 @@ void guest_go_online(guest *guest) {
 static void on_closed(struct session_guest *base) {
     guest *guest = (struct guest *)base;
     guest->session = NULL;
+    guest->connection = NULL;
     guest->is_active = false;
     watchers_remove_all(guest);
     go_offline(guest);
@@ -91,12 +92,13 @@ void guest_install(guest *guest, session *session) {
     }
     guest_hold(guest);
     guest->session = session;
+    guest->connection = session_connection(session);
     guest->base.awaits_answer = true;
     session_set_guest(session, &guest->base);
 }
 
 void guest_send(const guest *guest, const buffer *message) {
-    connection_send(session_connection(guest->session), message->data, message->length);
+    connection_send(guest->connection, message->data, message->length);
     guest->hub->app->stats->counters.events_sent++;
 }
 

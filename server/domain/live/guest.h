@@ -9,8 +9,9 @@
 typedef struct guest {
     struct session_guest base; // first, so that it leads back to the guest
     hub *hub;
-    session *session; // NULL until signed in, and once closed
-    topic *topic;     // of the identity's subject; NULL for the backend
+    session *session;       // NULL until signed in, and once closed
+    connection *connection; // the session's
+    topic *topic;           // of the identity's subject; NULL for the backend
     unsigned holds;
     bool is_user;
     bool is_online;

@@ -106,7 +106,7 @@ static void on_entries(void *context, const reply *reply) {
 }
 
 static void read_page(guest *guest) {
-    connection *connection = session_connection(guest->session);
+    connection *connection = guest->connection;
     guest->awaits_drain = connection_backlog(connection) > BACKLOG_TO_WAIT;
     if (guest->awaits_drain) {
         connection_await_drain(connection);
