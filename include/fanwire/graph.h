@@ -30,6 +30,7 @@ struct change {
     bool is_request;     // an imported follow that still waits to be accepted
     int64_t at;          // for an import; 0 is now
     uint64_t origin;     // the tag of the session that asked, which gets no `relation` event
+    bool is_by_backend;  // with `as`, so the actor may be suspended
     bool is_overlapping; // an earlier change from the same source may still be running
 };
 

@@ -8,7 +8,7 @@
 #include "fanwire/store.h"
 
 // How much work one call takes on; a plain follow weighs 1.
-#define WAVE_CALL_WEIGHT 100
+#define WAVE_CALL_WEIGHT 150
 
 typedef struct wave wave;
 

@@ -1,6 +1,7 @@
 #include "worker.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
@@ -56,6 +57,9 @@ static void serve_until_drained(struct worker *worker, loop *loop) {
 }
 
 int worker_run(const options *options, listeners *listeners, stats *stats, size_t index) {
+    // OpenSSL frees a large buffer after each record, and each time glibc would merge its fast
+    // bins.
+    mallopt(M_MXFAST, 0);
     struct worker worker = {.signal_fd = open_signal_fd()};
     if (worker.signal_fd < 0) {
         log_fatal("cannot listen for signals: %s", strerror(errno));

@@ -8,7 +8,8 @@
 
 // Slots that are read at once.
 #define LANES 256
-#define PAGE_SIZE 200
+// Calls wait behind the script that handles a page, so it should take well under a millisecond.
+#define PAGE_SIZE 32
 
 struct sweep {
     struct sweep_plan plan;

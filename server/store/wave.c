@@ -6,7 +6,7 @@
 #include "fanwire/buffer.h"
 
 // Other calls wait behind a whole wave in Redis.
-#define CALLS_PER_WAVE 10
+#define CALLS_PER_WAVE 16
 
 struct waiter {
     void (*done)(void *context, enum reply_status status, int64_t result);

@@ -6,12 +6,15 @@
 
 // About the size of libwebsockets' opaque state for a connection.
 #define WSI_SIZE 768
+// About 5 ms of writing.
+#define VISITS_PER_TURN 700
 
 struct writer {
     loop *loop;
     connection *waiting;
     task yield;
     task flush;
+    timer *rest; // runs until the loop has read what is waiting
     buffer scratch;
 };
 
@@ -107,11 +110,14 @@ static void prefetch_behind(const connection *first) {
 
 static void flush(void *context) {
     writer *writer = context;
-    while (writer->waiting) {
+    for (int visits = 0; writer->waiting && !timer_is_running(writer->rest); visits++) {
         connection *connection = writer->waiting;
         prefetch_behind(connection);
         unlist(connection);
         visit(connection);
+        if (visits == VISITS_PER_TURN) {
+            timer_start(writer->rest, 0, 0);
+        }
     }
 }
 
@@ -127,12 +133,14 @@ writer *writer_new(loop *loop) {
     writer->loop = loop;
     writer->yield = (task){.run = flush_later, .context = writer};
     writer->flush = (task){.run = flush, .context = writer};
+    writer->rest = timer_new(loop, flush_later, writer);
     return writer;
 }
 
 void writer_free(writer *writer) {
     loop_cancel(writer->loop, &writer->yield);
     loop_cancel(writer->loop, &writer->flush);
+    timer_free(writer->rest);
     buffer_free(&writer->scratch);
     free(writer);
 }

@@ -103,6 +103,7 @@ void handle_change(request *request) {
         .actor = asked->ids[0] = request->actor,
         .target = asked->ids[1] = target,
         .origin = request->session ? session_tag(request->session) : 0,
+        .is_by_backend = request->identity->role == ROLE_BACKEND,
         .is_overlapping = request->is_overlapping,
     };
     request->state = asked;

@@ -11,7 +11,7 @@
 #include "steps.h"
 
 // These read through an inbox on each side.
-#define HEAVY_WEIGHT 20
+#define HEAVY_WEIGHT 30
 // Longer than a change takes while nothing is broken.
 #define SETTLE_GRACE_MS 3000
 
@@ -80,7 +80,7 @@ static void write_line(buffer *line, const struct change *change) {
     add_word(line, change->is_request ? "request" : kind_names[change->kind]);
     add_word(line, change->actor);
     add_word(line, change->target);
-    add_word(line, change->is_import ? "i" : "");
+    add_word(line, change->is_import ? "i" : change->is_by_backend ? "b" : "");
     buffer_add_int(line, change->is_import ? MAX_OF(change->at, 0) : (int64_t)change->origin);
     add_word(line, "");
 }

@@ -10,11 +10,13 @@
 #include "event.h"
 #include "fanwire/list.h"
 #include "fanwire/log.h"
+#include "fanwire/page_cache.h"
 #include "fanwire/wave.h"
 #include "guest.h"
 
 #define CHUNK 1000
-#define FANS_PER_PASS 32
+// An audience up to this size is kept among the cached pages, for the sender's next announcement.
+#define KEPT_AUDIENCE_BYTES ((size_t)32 * 1024)
 #define ROUND_BYTES_MAX (BACKLOG_MAX / 8)
 #define WAITING_BYTES_MAX ((size_t)32 * 1024 * 1024)
 #define WEIGHT_BYTES 1024
@@ -42,6 +44,8 @@ struct sender {
     list_query place; // among the fans
     buffer users;     // or this worker's users, each ending in a NUL
     size_t users_asked;
+    buffer audience; // the fans so far
+    uint64_t ticket; // for keeping them, or 0
     arena arena;
 };
 
@@ -53,6 +57,7 @@ static void end_round(struct sender *sender) {
     }
     sender->messages = NULL;
     buffer_free(&sender->users);
+    buffer_free(&sender->audience);
     arena_free(&sender->arena);
     if (sender->waiting.length > 0) {
         loop_later(sender->announcer->app->loop, start_round, sender);
@@ -65,7 +70,7 @@ static void end_round(struct sender *sender) {
 
 static void deliver_to(struct sender *sender, topic *topic) {
     // A fan who follows anew during the walk comes up twice.
-    if (topic->last_announced == sender->round) {
+    if (!topic || topic->last_announced == sender->round) {
         return;
     }
     topic->last_announced = sender->round;
@@ -78,29 +83,42 @@ static void deliver_to(struct sender *sender, topic *topic) {
     }
 }
 
-// One pass for each pointer on the way to a connection, so that the cache misses overlap.
-static void deliver(struct sender *sender, const char *fans) {
-    const map *all = &sender->announcer->app->hub->topics;
-    char *copy = text_copy(fans);
-    for (char *rest = copy; rest;) {
-        topic *topics[FANS_PER_PASS];
-        size_t count = 0;
-        while (rest && count < FANS_PER_PASS) {
-            topics[count] = map_get(all, strsep(&rest, " "));
-            memory_prefetch(topics[count], sizeof(topic));
-            count += topics[count] != NULL;
-        }
-        for (size_t i = 0; i < count; i++) {
-            memory_prefetch(topics[i]->guests, sizeof(guest));
-        }
-        for (size_t i = 0; i < count; i++) {
-            connection_prefetch(topics[i]->guests ? topics[i]->guests->connection : NULL);
-        }
-        for (size_t i = 0; i < count; i++) {
+// Going back and forth puts nobody always last, and starts with those still in the CPU's cache.
+static void deliver(struct sender *sender, const char *fans, size_t length) {
+    arena arena = {0};
+    const char **ids = arena_alloc(&arena, (length / 2 + 1) * sizeof *ids);
+    size_t count = 0;
+    for (char *rest = arena_copy(&arena, fans, length); rest && *rest;) {
+        ids[count++] = strsep(&rest, " ");
+    }
+    for (size_t done = 0; done < count; done += TOPICS_PER_PASS) {
+        topic *topics[TOPICS_PER_PASS];
+        size_t pass = MIN_OF(count - done, TOPICS_PER_PASS);
+        size_t first = sender->round % 2 ? done : count - done - pass;
+        topics_find(sender->announcer->app->hub, ids + first, pass, topics);
+        for (size_t i = 0; i < pass; i++) {
             deliver_to(sender, topics[i]);
         }
     }
-    free(copy);
+    arena_free(&arena);
+}
+
+static struct page_key audience_key(const struct sender *sender) {
+    return (struct page_key){sender->id, sender->announcer};
+}
+
+static void keep_audience(struct sender *sender, const reply *fans, bool is_last) {
+    buffer *audience = &sender->audience;
+    if (!sender->ticket || audience->length + reply_length(fans) > KEPT_AUDIENCE_BYTES) {
+        sender->ticket = 0;
+        return;
+    }
+    buffer_add_text(audience, audience->length && reply_length(fans) ? " " : "");
+    buffer_add(audience, reply_text(fans), reply_length(fans));
+    if (is_last) {
+        struct page_key key = audience_key(sender);
+        page_cache_put(sender->announcer->app->page_cache, &key, sender->ticket, audience);
+    }
 }
 
 static void on_chunk(void *context, const reply *reply);
@@ -148,9 +166,12 @@ static void on_chunk(void *context, const reply *reply) {
         return;
     }
     if (reply_is_nil(reply)) {
+        sender->ticket = 0;
         list_users(sender);
     } else {
-        deliver(sender, reply_text(reply_at(reply, 0)));
+        const struct reply *fans = reply_at(reply, 0);
+        deliver(sender, reply_text(fans), reply_length(fans));
+        keep_audience(sender, fans, reply_count(reply) == 1);
     }
     if (reply_count(reply) > 1) {
         sender->place.after_member = arena_text(&sender->arena, reply_text(reply_at(reply, 1)));
@@ -197,6 +218,16 @@ static void on_profile(void *context, const struct profile *const *profiles) {
         return;
     }
     sender->round = ++sender->announcer->last_round;
+    // Every earlier change came through the feed before the announcement, so a kept one is right.
+    page_cache *cache = sender->announcer->app->page_cache;
+    struct page_key key = audience_key(sender);
+    const buffer *kept = page_cache_get(cache, &key);
+    if (kept) {
+        deliver(sender, kept->data, kept->length);
+        end_round(sender);
+        return;
+    }
+    sender->ticket = page_cache_ticket(cache, sender->id);
     sender->place = (list_query){.is_oldest_first = true, .limit = CHUNK};
     sender->users_asked = 0;
     // Asking about a user costs Redis a few times more than listing a fan.

@@ -93,6 +93,7 @@ void guest_install(guest *guest, session *session) {
     guest_hold(guest);
     guest->session = session;
     guest->connection = session_connection(session);
+    guest->tag = session_tag(session);
     guest->base.awaits_answer = true;
     session_set_guest(session, &guest->base);
 }

@@ -11,6 +11,7 @@ typedef struct guest {
     hub *hub;
     session *session;       // NULL until signed in, and once closed
     connection *connection; // the session's
+    uint64_t tag;           // likewise
     topic *topic;           // of the identity's subject; NULL for the backend
     unsigned holds;
     bool is_user;

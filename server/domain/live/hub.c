@@ -37,12 +37,9 @@ static void tell_topic(topic *topic, char kind, char *rest) {
     }
 }
 
-static void hear_line(hub *hub, char *line) {
+// `line` is what follows the id, and `topic` is the id's, if it has one.
+static void hear_line(hub *hub, const char *id, topic *topic, char *line) {
     app *app = hub->app;
-    const char *id = strsep(&line, " ");
-    if (!line || !line[0]) {
-        return;
-    }
     char kind = line[0];
     char *rest = line[1] ? line + 2 : line + 1;
     if (kind == 'a') {
@@ -53,17 +50,34 @@ static void hear_line(hub *hub, char *line) {
         profiles_forget(app->profiles, id);
     }
     page_cache_forget(app->page_cache, id);
-    topic *topic = map_get(&hub->topics, id);
     if (topic) {
-        topic_hold(topic);
         tell_topic(topic, kind, rest);
-        topic_release(topic);
     }
 }
 
-void hub_hear(hub *hub, char *lines) {
-    while (lines) {
-        hear_line(hub, strsep(&lines, "\n"));
+void hub_hear(hub *hub, char *text) {
+    while (text) {
+        const char *ids[TOPICS_PER_PASS];
+        char *lines[TOPICS_PER_PASS];
+        topic *topics[TOPICS_PER_PASS];
+        size_t count = 0;
+        while (text && count < TOPICS_PER_PASS) {
+            lines[count] = strsep(&text, "\n");
+            ids[count] = strsep(&lines[count], " ");
+            count += lines[count] && lines[count][0];
+        }
+        topics_find(hub, ids, count, topics);
+        for (size_t i = 0; i < count; i++) {
+            if (topics[i]) {
+                topic_hold(topics[i]);
+            }
+        }
+        for (size_t i = 0; i < count; i++) {
+            hear_line(hub, ids[i], topics[i], lines[i]);
+            if (topics[i]) {
+                topic_release(topics[i]);
+            }
+        }
     }
 }
 

@@ -16,7 +16,7 @@ struct relation_notice {
 };
 
 static bool wants_relation(const guest *guest, uint64_t origin) {
-    return guest_is_listening(guest) && session_tag(guest->session) != origin;
+    return guest_is_listening(guest) && guest->tag != origin;
 }
 
 static void on_relation(void *context, const buffer *item, const reply *failure) {

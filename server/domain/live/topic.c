@@ -57,6 +57,20 @@ topic *topic_open(hub *hub, const char *id) {
     return topic;
 }
 
+// One pass for each pointer on the way to a connection, so that the cache misses overlap.
+void topics_find(const hub *hub, const char *const *ids, size_t count, topic **topics) {
+    for (size_t i = 0; i < count; i++) {
+        topics[i] = map_get(&hub->topics, ids[i]);
+        memory_prefetch(topics[i], sizeof(topic));
+    }
+    for (size_t i = 0; i < count; i++) {
+        memory_prefetch(topics[i] ? topics[i]->guests : NULL, sizeof(guest));
+    }
+    for (size_t i = 0; i < count; i++) {
+        connection_prefetch(topics[i] && topics[i]->guests ? topics[i]->guests->connection : NULL);
+    }
+}
+
 void topic_hold(topic *topic) {
     topic->holds++;
 }

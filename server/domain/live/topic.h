@@ -8,6 +8,8 @@
 #include "fanwire/map.h"
 #include "fanwire/subscriber.h"
 
+#define TOPICS_PER_PASS 32
+
 typedef struct topic topic;
 
 // A topic's place in a queue in which it waits, held, until a time.
@@ -61,6 +63,9 @@ struct topic {
 
 // Finds or makes the topic, and holds it.
 topic *topic_open(hub *hub, const char *id);
+// Finds the topics of up to TOPICS_PER_PASS ids, NULL for none, and has the processor fetch what
+// sending to them will touch.
+void topics_find(const hub *hub, const char *const *ids, size_t count, topic **topics);
 void topic_hold(topic *topic);
 void topic_release(topic *topic);
 // Calls `done`, perhaps at once, when nothing that happens to the account will be missed any more.
@@ -78,7 +83,7 @@ void topic_set_live(topic *topic, bool has_missed);
 void topics_do_chores(void *context);
 void topics_stop(hub *hub);
 // Handles a message of the feed, or of an account's channel.
-void hub_hear(hub *hub, char *lines);
+void hub_hear(hub *hub, char *text);
 // Returns false after log_fatal.
 bool hub_start(app *app);
 void hub_stop(hub *hub);

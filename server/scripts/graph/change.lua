@@ -12,12 +12,12 @@ local store = require("lib.store")
 ---@param change Change
 ---@return integer
 local function run(change)
-  local listener = pair.open(change, false)
+  local speaker = pair.open(change, true)
+  local listener = pair.open(change, false, speaker)
   local refusal = pair.admit(change, listener)
   if refusal then
     return refusal
   end
-  local speaker = pair.open(change, true)
   local result, view = pair.decide(change, speaker)
   local is_changed = pair.is_change(result)
   if is_changed or change.kind == "settle" then

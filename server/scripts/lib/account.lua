@@ -18,30 +18,42 @@ local account = {}
 local opened = {}
 local before_id = store.prefix .. ":{"
 
+local FIELDS = {
+  is_private = "private", is_suspended = "suspended", is_tied = "tied", is_stale = "stale",
+  seq = "seq",
+}
+
+-- Each field costs a few percent of a follow, so most are read only when they are first used.
+local READS_THE_REST = {
+  __index = function(me, name)
+    me[name] = redis.call("HGET", me.key, FIELDS[name]) or name == "seq" and "0"
+    return me[name]
+  end,
+}
+
 ---@param id string
+---@param is_followed? boolean it is about to decide on a follow, so what that needs is read at once
 ---@return Account
-function account.open(id)
-  local known = opened[id]
-  if known then
-    return known
+function account.open(id, is_followed)
+  local me = opened[id]
+  if me then
+    return me
   end
   local base = before_id .. id .. "}:"
   local key = base .. "user"
-  local fields = redis.call("HMGET", key, "state", "private", "suspended", "tied", "stale", "seq")
-  known = {
-    id = id,
-    base = base,
-    key = key,
-    is_live = fields[1] == "live",
-    is_stale = fields[5],
-    seq = fields[6] or "0",
-  }
-  -- Most accounts have none of these, and a smaller table is made faster.
-  if fields[2] or fields[3] or fields[4] then
-    known.is_private, known.is_suspended, known.is_tied = fields[2], fields[3], fields[4]
+  if is_followed then
+    local found = redis.call("HMGET", key, "seq", "tied", "private", "stale")
+    me = {
+      id = id, base = base, key = key,
+      -- Deletion removes `seq`.
+      is_live = found[1] ~= false or redis.call("HGET", key, "state") == "live",
+      seq = found[1] or "0", is_tied = found[2], is_private = found[3], is_stale = found[4],
+    }
+  else
+    me = { id = id, base = base, key = key, is_live = redis.call("HGET", key, "state") == "live" }
   end
-  opened[id] = known
-  return known
+  opened[id] = setmetatable(me, READS_THE_REST)
+  return me
 end
 
 --- Has history and ranking brought up to date later, off the path of the change itself.

@@ -29,7 +29,7 @@ end
 ---@return integer|nil
 local function follow_refusal(this)
   return not this.me.is_live and outcome.UNKNOWN_TARGET
-    or side.has_block(this) and outcome.BLOCKED
+    or this.tie and side.has_block(this) and outcome.BLOCKED
     or nil
 end
 

@@ -10,28 +10,28 @@ local feed = {}
 local for_all, for_all_count = {}, 0
 local by_account = {}
 
+---@param _ string the account
 ---@param line string
-local function tell_all(line)
+local function tell_all(_, line)
   for_all_count = for_all_count + 1
   for_all[for_all_count] = line
 end
 
---- A line for the workers that listen to this account.
 ---@param id string
 ---@param line string
-function feed.tell(id, line)
-  if not store.is_cluster then
-    return tell_all(line)
-  end
+local function tell_listeners(id, line)
   local lines = by_account[id] or {}
   by_account[id] = lines
   lines[#lines + 1] = line
 end
 
+--- A line for the workers that listen to this account.
+feed.tell = store.is_cluster and tell_listeners or tell_all
+
 --- The profile changed, or whether the account exists, is private or is suspended.
 ---@param id string
 function feed.profile(id)
-  tell_all(id .. " p")
+  tell_all(id, id .. " p")
 end
 
 --- A token may have been revoked: each connection of this account confirms its own again.
@@ -50,7 +50,7 @@ end
 ---@param id string
 ---@param data string compact JSON
 function feed.announce(id, data)
-  tell_all(id .. " a " .. store.now_ms_text .. " " .. data)
+  tell_all(id, id .. " a " .. store.now_ms_text .. " " .. data)
 end
 
 ---@generic T

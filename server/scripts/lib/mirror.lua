@@ -120,7 +120,7 @@ function mirror.apply(this, view, cause)
   end
   local has_cut = this.tie and mirror_block_and_mute(this, view)
   -- On Cluster, a view may have been on its way when this side blocked the other.
-  local blocks = side.since(this, "blocked")
+  local blocks = this.tie and side.since(this, "blocked")
   local is_mutual
   if view.fan_at and not blocks then
     is_mutual = mirror_follow(this, view, cause)

@@ -1,6 +1,7 @@
 -- A change between two accounts, as steps that each touch one account's keys: admit on the
 -- mirroring side, decide on the owning side, then mirror until neither side has more to say.
 -- graph/change.lua runs them all at once, and graph/step.lua one at a time.
+local account = require("lib.account")
 local decide = require("lib.decide")
 local feed = require("lib.feed")
 local limits = require("lib.limits")
@@ -17,6 +18,7 @@ local pair = {}
 ---@field actor string
 ---@field target string
 ---@field is_import boolean
+---@field is_by_backend boolean no token has shown that the actor is not suspended
 ---@field is_targets boolean the target decides it
 ---@field detail string an import's time or 0, or else the tag of the session that asked
 
@@ -26,8 +28,8 @@ local NEEDS_TARGET = { block = true, mute = true }
 -- Making tables is a large part of a change's cost, so one change after another uses these.
 local change_in_hand, sides = {}, { [true] = {}, [false] = {} }
 
---- Reads the line at `position`: kind, actor, target, "i" for an import, and detail, each ending in
---- a NUL. Also returns where the next line starts.
+--- Reads the line at `position`: kind, actor, target, mode and detail, each ending in a NUL. The
+--- mode is "i" for an import and "b" for the backend. Also returns where the next line starts.
 ---@param lines string
 ---@param position integer
 ---@return Change, integer
@@ -36,22 +38,25 @@ function pair.read(lines, position)
   local mode
   change.kind, change.actor, change.target, mode, change.detail, position =
     struct.unpack("sssss", lines, position)
-  change.is_import = mode == "i"
+  change.is_import, change.is_by_backend = mode == "i", mode == "b"
   change.is_targets = DECIDED_BY_TARGET[change.kind] or false
   return change, position + 1
 end
 
 ---@param change Change
 ---@param is_owner boolean
+---@param owner? Side on one Redis, where both sides have a tie or neither has
 ---@return Side
-function pair.open(change, is_owner)
-  local this = sides[is_owner]
+function pair.open(change, is_owner, owner)
+  local this, is_settling = sides[is_owner], change.kind == "settle"
+  local has_no_tie = owner and not owner.tie and not is_settling
   if is_owner == change.is_targets then
-    side.open(this, change.target, change.actor, change.is_import)
+    local me = account.open(change.target, is_owner)
+    side.open(this, me, change.actor, change.is_import, has_no_tie)
   else
-    side.open(this, change.actor, change.target, change.is_import)
+    side.open(this, account.open(change.actor), change.target, change.is_import, has_no_tie)
   end
-  if change.kind == "settle" then
+  if is_settling then
     mend(this)
   end
   return this
@@ -63,16 +68,16 @@ end
 local function actor_refusal(change, me)
   if not me.is_live then
     return outcome.UNKNOWN_ACTOR
-  elseif me.is_suspended and not change.is_import then
+  elseif change.is_by_backend and me.is_suspended then
     return outcome.SUSPENDED
   end
 end
 
 --- Has the actor's other connections told of the new relation.
 ---@param change Change
----@param this Side
+---@param this Side the actor's
 local function tell_actor(change, this)
-  if this.me.id == change.actor and not change.is_import then
+  if not change.is_import then
     feed.tell(change.actor, change.actor .. " r " .. change.detail .. " " .. change.target)
     this.has_told = true
   end
@@ -95,7 +100,7 @@ function pair.admit(change, this)
   local refusal = actor_refusal(change, this.me)
   if refusal or change.kind ~= "follow" then
     return refusal
-  elseif side.has_block(this) then
+  elseif this.tie and side.has_block(this) then
     return outcome.BLOCKED
   elseif limits.are_set and not change.is_import then
     return limits.admit(this)
@@ -115,7 +120,7 @@ function pair.decide(change, this)
   end
   local at = change.is_import and change.detail ~= "0" and change.detail or store.now_ms_text
   local result, view = decide[change.kind](this, at)
-  if pair.is_change(result) then
+  if not change.is_targets and pair.is_change(result) then
     tell_actor(change, this)
   end
   return result, view
@@ -136,7 +141,7 @@ function pair.conclude(change, this, view, is_changed)
   if view then
     answers, is_mutual = mirror.apply(this, view, is_changed and change.kind or "settle")
   end
-  if is_changed then
+  if is_changed and change.is_targets then
     tell_actor(change, this)
   end
   -- These two need both directions in step, so their view is answered even if it was overtaken.

@@ -40,14 +40,14 @@ function side.read_tie(me, other)
 end
 
 ---@param this Side is filled in
----@param id string
+---@param me Account
 ---@param other string
 ---@param is_import boolean
+---@param has_no_tie? boolean known from the other side
 ---@return Side
-function side.open(this, id, other, is_import)
-  local me = account.open(id)
+function side.open(this, me, other, is_import, has_no_tie)
   this.me, this.other, this.is_import = me, other, is_import
-  this.tie = me.is_tied and side.read_tie(me, other)
+  this.tie = not has_no_tie and me.is_tied and side.read_tie(me, other)
   this.is_changed, this.has_told = false, false
   return this
 end
