@@ -24,16 +24,18 @@ connection *session_connection(const session *session);
 const identity *session_identity(const session *session);
 // Takes the identity over, and closes the connection when its token expires.
 void session_sign_in(session *session, identity *identity);
+// A hint that it is about to be used. Takes NULL.
+void session_prefetch(const session *session);
 // Unique among all servers' sessions.
 uint64_t session_tag(const session *session);
 
 // What the hub keeps for a session.
 struct session_guest {
-    // Set it to get one `answered`, when the call that is running has had its answer sent.
-    bool awaits_answer;
     void (*answered)(struct session_guest *guest);
     void (*drained)(struct session_guest *guest);
     void (*closed)(struct session_guest *guest);
 };
 struct session_guest *session_guest(const session *session);
+// Asks for one `answered`, when the call that is running has had its answer sent.
+void session_await_answer(session *session);
 void session_set_guest(session *session, struct session_guest *guest);

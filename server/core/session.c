@@ -32,6 +32,7 @@ struct session {
     unsigned running;
     enum close_code closing;
     bool is_mid_batch;
+    bool guest_awaits_answer;
     bool is_paused;
     bool is_pumping;
 };
@@ -58,8 +59,8 @@ static void send_answer(session *session, buffer *text) {
     }
     text->length = 0;
     struct session_guest *guest = session->guest;
-    if (guest && guest->awaits_answer) {
-        guest->awaits_answer = false;
+    if (guest && session->guest_awaits_answer) {
+        session->guest_awaits_answer = false;
         guest->answered(guest);
     }
 }
@@ -223,6 +224,7 @@ void session_receive(session *session, const char *text, size_t length) {
     if (session->closing) {
         return;
     }
+    memory_prefetch(session->identity, sizeof *session->identity);
     if (session->unstarted) {
         buffer_add(&session->input, &length, sizeof length);
         buffer_add(&session->input, text, length);
@@ -272,12 +274,20 @@ void session_sign_in(session *session, identity *identity) {
     }
 }
 
+void session_prefetch(const session *session) {
+    memory_prefetch(session, sizeof *session);
+}
+
 uint64_t session_tag(const session *session) {
     return session->tag;
 }
 
 struct session_guest *session_guest(const session *session) {
     return session->guest;
+}
+
+void session_await_answer(session *session) {
+    session->guest_awaits_answer = true;
 }
 
 void session_set_guest(session *session, struct session_guest *guest) {

@@ -41,6 +41,7 @@ static void answer(void *context, const reply *reply) {
     struct parcel *parcel = context;
     for (size_t i = 0; i < parcel->count; i++) {
         const struct waiter *waiter = &parcel->waiters[i];
+        memory_prefetch(i + 4 < parcel->count ? waiter[4].context : NULL, 1);
         waiter->done(waiter->context, reply_status(reply), reply_int(reply_at(reply, i)));
     }
     free(parcel);

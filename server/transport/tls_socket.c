@@ -4,6 +4,7 @@
 #include <utlist.h>
 
 #include "fanwire/memory.h"
+#include "websocket.h"
 
 #define READ_SIZE (17 * 1024)
 #define BIO_SIZE 96
@@ -75,8 +76,12 @@ static ssize_t fill(peer *peer) {
         return -1;
     }
     copy_latest_away(sockets);
+    // What the message will need comes from memory while the kernel works.
+    tls_socket_prefetch(peer);
+    connection_prefetch(peer->connection);
     ssize_t length = recv(lws_get_socket_fd(peer->wsi), sockets->bytes, READ_SIZE, 0);
     if (length > 0) {
+        session_prefetch(peer->connection ? peer->connection->session : NULL);
         sockets->latest = (struct surplus){peer, sockets->bytes, (size_t)length};
         peer->surplus = &sockets->latest;
         loop_defer(sockets->loop, &sockets->feed);

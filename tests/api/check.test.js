@@ -105,7 +105,7 @@ test("what a deleted account leaves behind is found and removed", async () => {
     [
       "bob has g2 in `inbox`, but g2 is deleted",
       gone("g2"),
-      ["LPUSH", "{bob}:inbox", `${T}000 f ${T} g2 1`],
+      ["RPUSH", "{bob}:inbox", `${T}000 f ${T} g2 1`],
     ],
     ["g3 is deleted, but has ada in `fans`", gone("g3"), ["ZADD", "{g3}:fans", T, "ada"]],
     ["g4 is deleted, but still has data in `tokens`", gone("g4"), ["ZADD", "{g4}:tokens", T, "x"]],

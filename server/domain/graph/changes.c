@@ -6,6 +6,9 @@
 #include "fanwire/session.h"
 #include "parts.h"
 
+// A request with its params and its state, which a wave has let go cold.
+#define REQUEST_BYTES 512
+
 struct asked_change {
     struct change change;
     const char *ids[2];
@@ -52,6 +55,8 @@ static void on_unknown(request *request, const char *id) {
 
 static void on_result(void *context, const struct change_result *result) {
     request *request = context;
+    memory_prefetch(request, REQUEST_BYTES);
+    session_prefetch(request->session);
     const options *options = request->app->options;
     const struct change *change = &((struct asked_change *)request->state)->change;
     switch (result->outcome) {

@@ -81,8 +81,17 @@ static void write_line(buffer *line, const struct change *change) {
     add_word(line, change->actor);
     add_word(line, change->target);
     add_word(line, change->is_import ? "i" : change->is_by_backend ? "b" : "");
-    buffer_add_int(line, change->is_import ? MAX_OF(change->at, 0) : (int64_t)change->origin);
-    add_word(line, "");
+    if (change->is_import) {
+        buffer_add_int(line, MAX_OF(change->at, 0));
+        add_word(line, "");
+        return;
+    }
+    // "ACTOR r ORIGIN TARGET", which is cheaper to put together here than in Lua.
+    buffer_add_text(line, change->actor);
+    buffer_add_text(line, " r ");
+    buffer_add_int(line, (int64_t)change->origin);
+    buffer_add_text(line, " ");
+    add_word(line, change->target);
 }
 
 void graph_change(graph *graph, const struct change *change, change_callback done, void *context) {

@@ -55,7 +55,7 @@ static void on_closed(struct session_guest *base) {
 
 guest *guest_new(hub *hub, const identity *identity) {
     guest *guest = memory_new(sizeof *guest);
-    guest->base = (struct session_guest){false, on_answered, on_drained, on_closed};
+    guest->base = (struct session_guest){on_answered, on_drained, on_closed};
     guest->hub = hub;
     guest->holds = 1;
     guest->is_user = identity->role == ROLE_USER;
@@ -94,7 +94,7 @@ void guest_install(guest *guest, session *session) {
     guest->session = session;
     guest->connection = session_connection(session);
     guest->tag = session_tag(session);
-    guest->base.awaits_answer = true;
+    session_await_answer(session);
     session_set_guest(session, &guest->base);
 }
 

@@ -128,7 +128,7 @@ static void on_counts(void *context, const batch *batch, const reply *failure) {
         if (watcher) {
             watcher->state = WATCH_ANSWERING;
             watcher->shown = counts_at(batch, i);
-            guest->base.awaits_answer = true;
+            session_await_answer(request->session);
         }
     }
     counts_answer(request, batch);

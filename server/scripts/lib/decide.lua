@@ -5,6 +5,9 @@ local side = require("lib.side")
 
 local decide = {}
 
+-- Used again by each follow of a run.
+local plain_view = {}
+
 ---@param is_changed boolean
 ---@return integer
 local function changed_if(is_changed)
@@ -55,7 +58,7 @@ function decide.request(this, at)
   if is_new then
     local alerts = side.may_alert(this, "withdrew")
     if alerts then
-      side.alert(this, "q", this.other)
+      side.alert(this, "q")
     end
     side.report(this, "request", alerts)
   end
@@ -79,7 +82,11 @@ function decide.follow(this, at)
     return still_following(this)
   end
   local result = outcome.CHANGED + outcome.IS_FOLLOWING + (is_mutual and outcome.IS_MUTUAL or 0)
-  return result, not this.tie and { fan_at = at, is_one_way = not is_mutual } or nil
+  if this.tie then
+    return result
+  end
+  plain_view.fan_at, plain_view.is_one_way = at, not is_mutual
+  return result, plain_view
 end
 
 ---@param this Side

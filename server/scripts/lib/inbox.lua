@@ -1,4 +1,4 @@
--- An account's stored events: "SEQ KIND AT REST", newest first. Notices have a list of their own,
+-- An account's stored events: "SEQ KIND AT REST", oldest first. Notices have a list of their own,
 -- so that a flood of fans cannot push them out.
 local feed = require("lib.feed")
 local store = require("lib.store")
@@ -21,8 +21,8 @@ end
 ---@param me Account
 ---@param key string
 local function trim(me, key)
-  local dropped = seq_of(redis.call("LINDEX", key, KEEP))
-  redis.call("LTRIM", key, 0, KEEP - 1)
+  local dropped = seq_of(redis.call("LINDEX", key, -KEEP - 1))
+  redis.call("LTRIM", key, -KEEP, -1)
   if dropped > (tonumber(redis.call("HGET", me.key, "dropped")) or 0) then
     redis.call("HSET", me.key, "dropped", store.digits(dropped))
   end
@@ -32,13 +32,15 @@ end
 ---@param me Account
 ---@param kind "f"|"m"|"q"|"a"|"n" new_fan, now_mutual, follow_request, follow_accepted, notice
 ---@param rest string
-function inbox.push(me, kind, rest)
+---@param fans? string
+function inbox.push(me, kind, rest, fans)
   local previous = me.seq
   -- Both have 16 digits, or the first is "0", so they compare as text.
   local seq = previous < store.now_us_text and store.now_us_text or store.digits(previous + 1)
   local entry = seq .. " " .. kind .. " " .. store.now_ms_text .. " " .. rest
+    .. (fans and " " or "") .. (fans or "")
   local key = me.base .. (kind == "n" and "notices" or "inbox")
-  if redis.call("LPUSH", key, entry) > TRIM_ABOVE then
+  if redis.call("RPUSH", key, entry) > TRIM_ABOVE then
     trim(me, key)
   end
   redis.call("HSET", me.key, "seq", seq)
@@ -55,7 +57,7 @@ local function count_later(key, seq)
   local low, high = 0, length
   while low < high do
     local middle = math.floor((low + high) / 2)
-    if seq_of(redis.call("LINDEX", key, middle)) > seq then
+    if seq_of(redis.call("LINDEX", key, -middle - 1)) > seq then
       low = middle + 1
     else
       high = middle
@@ -96,12 +98,13 @@ end
 ---@return integer length
 local function gather(found, key, is_oldest_first, seq, count)
   local later, length = count_later(key, is_oldest_first and seq or seq - 1)
+  -- Counted from the newest.
   local first, last = later, later + count - 1
   if is_oldest_first then
     first, last = math.max(later - count, 0), later - 1
   end
   if last >= 0 then
-    for _, entry in ipairs(redis.call("LRANGE", key, first, last)) do
+    for _, entry in ipairs(redis.call("LRANGE", key, -last - 1, -first - 1)) do
       found[#found + 1] = { order = seq_of(entry) * (is_oldest_first and 1 or -1), entry = entry }
     end
   end
@@ -139,7 +142,7 @@ function inbox.purge(me, other)
   for _, entry in ipairs(redis.call("LRANGE", key, 0, -1)) do
     if entry:find(word, BEFORE_REST, true) and entry:match("^%d+ . %d+ (%S+)") == other then
       redis.call("LREM", key, 1, entry)
-      newest = newest or seq_of(entry)
+      newest = seq_of(entry)
     end
   end
   if newest and newest > (tonumber(redis.call("HGET", me.key, "read")) or 0) then

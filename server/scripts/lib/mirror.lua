@@ -70,7 +70,7 @@ local function mirror_follow(this, view, cause)
   local had_asked = this.tie and side.remove(this, "sent")
   local was_accepted = is_new and (cause == "accept" or had_asked and cause ~= "follow")
   if was_accepted and side.may_alert(this) then
-    side.alert(this, "a", other)
+    side.alert(this, "a")
   end
   if view.is_one_way then
     return false

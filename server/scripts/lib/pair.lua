@@ -20,7 +20,7 @@ local pair = {}
 ---@field is_import boolean
 ---@field is_by_backend boolean no token has shown that the actor is not suspended
 ---@field is_targets boolean the target decides it
----@field detail string an import's time or 0, or else the tag of the session that asked
+---@field detail string an import's time or 0, or else the feed's line for the actor
 
 local DECIDED_BY_TARGET = { follow = true, request = true, unfollow = true }
 local NEEDS_TARGET = { block = true, mute = true }
@@ -78,7 +78,7 @@ end
 ---@param this Side the actor's
 local function tell_actor(change, this)
   if not change.is_import then
-    feed.tell(change.actor, change.actor .. " r " .. change.detail .. " " .. change.target)
+    feed.tell(change.actor, change.detail)
     this.has_told = true
   end
 end

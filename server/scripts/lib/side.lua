@@ -54,7 +54,7 @@ end
 
 ---@param this Side
 function side.close(this)
-  if this.is_changed and not this.has_told then
+  if not this.has_told and this.is_changed then
     feed.changed(this.me.id)
   end
 end
@@ -122,9 +122,9 @@ end
 
 ---@param this Side
 ---@param kind "f"|"m"|"q"|"a"
----@param rest string
-function side.alert(this, kind, rest)
-  inbox.push(this.me, kind, rest)
+---@param fans? string
+function side.alert(this, kind, fans)
+  inbox.push(this.me, kind, this.other, fans)
   this.has_told = true
 end
 
@@ -151,7 +151,7 @@ function side.join_mutual(this, fan_at, follow_at, is_deciding)
   this.is_changed = true
   local alerts = side.may_alert(this, "parted")
   if alerts then
-    side.alert(this, "m", this.other)
+    side.alert(this, "m")
   end
   -- One side reports. On Cluster two follows can cross, so that neither completes when decided.
   local reports = is_deciding
@@ -186,7 +186,7 @@ function side.add_fan(this, at)
   end
   local alerts = side.may_alert(this, "left")
   if alerts then
-    side.alert(this, "f", other .. " " .. store.digits(redis.call("ZCARD", fans)))
+    side.alert(this, "f", store.digits(redis.call("ZCARD", fans)))
   end
   side.report(this, "follow", alerts)
   account.recount_later(me)

@@ -20,12 +20,17 @@ store.now_us_text = string.format("%d", store.now_us)
 store.now_ms = math.floor(store.now_us / 1000)
 store.now_ms_text = store.now_us_text:sub(1, -4)
 
-local format = string.format
+local digits_of = {}
 
 ---@param number number
 ---@return string
 function store.digits(number)
-  return format("%d", number)
+  local digits = digits_of[number]
+  if not digits then
+    digits = string.format("%d", number)
+    digits_of[number] = digits
+  end
+  return digits
 end
 
 ---@param index integer
