@@ -6,6 +6,7 @@
 #include "../bulk/await.h"
 #include "../bulk/walk.h"
 #include "exporters.h"
+#include "fanwire/event.h"
 #include "fanwire/log.h"
 
 #define MINUTE_MS 60000
@@ -147,26 +148,19 @@ static bool write_collections(struct dossier *dossier) {
 }
 
 // An entry is "SEQ KIND AT REST", where REST is a notice's data or starts with an id.
+// Newest first.
 static void add_events(struct dossier *dossier, const reply *entries) {
-    static const char kinds[] = "fmqan";
-    static const char *const types[] = {"new_fan", "now_mutual", "follow_request",
-                                        "follow_accepted", "notice"};
-    for (size_t i = 0; i < reply_count(entries); i++) {
-        const char *entry = reply_text(reply_at(entries, i));
-        char seq[21], kind[2], at[21];
-        int start = 0;
-        if (sscanf(entry, "%20[0-9] %1[fmqan] %20[0-9] %n", seq, kind, at, &start) == 3) {
-            const char *rest = entry + start;
-            buffer *text = next_item(dossier);
-            buffer_printf(text, "{\"type\":\"%s\",\"seq\":%s,\"at\":%s,",
-                          types[strchr(kinds, *kind) - kinds], seq, at);
-            if (*kind == 'n') {
-                buffer_printf(text, "\"data\":%s}", rest);
-            } else {
-                buffer_printf(text, "\"id\":\"%.*s\"}", (int)strcspn(rest, " "), rest);
-            }
-        }
+    arena arena = {0};
+    struct event_page page = event_page_read(&arena, entries);
+    for (size_t i = page.count; i-- > 0;) {
+        const struct event *event = &page.events[i];
+        buffer *text = next_item(dossier);
+        buffer_printf(text, "{\"type\":\"%s\",\"seq\":%s,\"at\":%s,", event->name, event->seq_text,
+                      event->at);
+        buffer_printf(text, event->data ? "\"data\":%s}" : "\"id\":\"%s\"}",
+                      event->data ? event->data : event->user);
     }
+    arena_free(&arena);
 }
 
 // As lib/history.lua packs them.

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "event.h"
+#include "fanwire/event.h"
 #include "fanwire/list.h"
 #include "fanwire/log.h"
 #include "fanwire/page_cache.h"

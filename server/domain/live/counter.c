@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "event.h"
 #include "fanwire/clock.h"
+#include "fanwire/event.h"
 #include "watch.h"
 
 #define COOL_MS 250

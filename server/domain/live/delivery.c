@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "event.h"
+#include "fanwire/event.h"
 #include "guest.h"
 #include "watch.h"
 

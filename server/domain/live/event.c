@@ -1,4 +1,4 @@
-#include "event.h"
+#include "fanwire/event.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

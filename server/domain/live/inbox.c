@@ -1,8 +1,8 @@
 // The methods that read and write stored events.
 #include <inttypes.h>
 
-#include "event.h"
 #include "fanwire/batch.h"
+#include "fanwire/event.h"
 #include "fanwire/list.h"
 #include "methods.h"
 

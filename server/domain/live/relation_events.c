@@ -3,7 +3,7 @@
 #include <utlist.h>
 
 #include "delivery.h"
-#include "event.h"
+#include "fanwire/event.h"
 #include "fanwire/relation.h"
 #include "guest.h"
 

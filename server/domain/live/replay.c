@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "event.h"
+#include "fanwire/event.h"
 #include "guest.h"
 
 #define PAGE_SIZE 50
