@@ -44,11 +44,12 @@ struct param {
 #define PARAMS(...) ((const struct param[]){__VA_ARGS__, {0}})
 
 enum method_flag {
-    METHOD_WRITES = 1,      // a lost reply from Redis is `outcome_unknown`
-    METHOD_SOCKET_ONLY = 2, // not over HTTP
+    METHOD_WRITES = 1,        // a lost reply from Redis is `outcome_unknown`
+    METHOD_SOCKET_ONLY = 2,   // not over HTTP
+    METHOD_FOR_SUSPENDED = 4, // the backend may call it `as` a suspended user
     // May start while earlier calls with the same handler run, as the handler keeps their order.
     // It must then check for itself that the user of `as` exists and is not suspended.
-    METHOD_OVERLAPS = 4,
+    METHOD_OVERLAPS = 8,
 };
 
 struct method {

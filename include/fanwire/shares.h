@@ -13,3 +13,5 @@ void shares_confirm(app *app, identity *identity,
 // counts of these accounts. Otherwise fails the request. The ids must live as long as the request.
 void shares_guard(request *request, const char *const *ids, size_t count,
                   void (*then)(struct request *request));
+// Fails the request as shares_guard does.
+void shares_refuse(request *request);

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <uv.h>
 
 #include "fanwire/log.h"
@@ -112,6 +113,9 @@ static const char *find_conflict(const options *options) {
     if (!has_app_login && (options->jwt_issuer || options->jwt_audience)) {
         return "--jwt-issuer and --jwt-audience need --jwt-jwks or FANWIRE_JWT_SECRET";
     }
+    if (!has_app_login && options->jwt_id_claim && strcmp(options->jwt_id_claim, "sub") != 0) {
+        return "--jwt-id-claim needs --jwt-jwks or FANWIRE_JWT_SECRET";
+    }
     if (options->webhook_url && !options->webhook_secret) {
         return "--webhook-url needs FANWIRE_WEBHOOK_SECRET, to sign what it sends";
     }
@@ -119,6 +123,33 @@ static const char *find_conflict(const options *options) {
         return "--profile-url needs FANWIRE_WEBHOOK_SECRET, to sign what it sends";
     }
     return NULL;
+}
+
+// Whether it starts with the same word as a setting, and is none. Other programs use the prefix
+// too.
+static bool is_near_miss(const char *variable) {
+    size_t length = strcspn(variable, "=");
+    bool is_near = false;
+    for (const struct option_row *row = option_table; row->name; row++) {
+        variable_name forms[] = {option_variable(row, ""), option_variable(row, "_FILE")};
+        for (size_t i = 0; i < (option_has_file_form(row) ? 2 : 1); i++) {
+            if (strlen(forms[i].text) == length && strncmp(variable, forms[i].text, length) == 0) {
+                return false;
+            }
+        }
+        size_t first_word = strlen("FANWIRE_") + strcspn(row->name, "-") + 1;
+        is_near |= strncmp(variable, forms[1].text, first_word) == 0;
+    }
+    return is_near;
+}
+
+static void warn_of_misspelt_variables(void) {
+    for (char **variable = environ; *variable; variable++) {
+        if (is_near_miss(*variable)) {
+            log_warn("%.*s is not a setting, and is ignored; see fanwire serve --help",
+                     (int)strcspn(*variable, "="), *variable);
+        }
+    }
 }
 
 static void lift_rate_limits(options *options) {
@@ -131,6 +162,7 @@ static void lift_rate_limits(options *options) {
 
 bool option_rules_apply(invocation *invocation) {
     options *options = &invocation->options;
+    warn_of_misspelt_variables();
     const char *conflict = find_conflict(options);
     if (conflict) {
         return log_fatal("%s", conflict);

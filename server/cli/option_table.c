@@ -81,7 +81,7 @@ const struct option_row option_table[] = {
     {"logins-per-minute", NUMBER(logins_per_minute), FOR_SERVE,
      "Password attempts from one client address", "30", RATE_LIMIT},
     {"signups-per-hour", NUMBER(signups_per_hour), FOR_SERVE,
-     "New accounts from one client address", "30", RATE_LIMIT},
+     "New accounts from one client address", "200", RATE_LIMIT},
     {"announcements-per-minute", NUMBER(announcements_per_minute), FOR_SERVE,
      "Announcements by one user", "30", RATE_LIMIT},
     {"follows-per-day", NUMBER(follows_per_day), FOR_SERVE, "New follows by one user", "400",

@@ -122,7 +122,7 @@ static void on_actor(void *context, const struct profile *const *profiles) {
         request_fail_store(request, REPLY_UNAVAILABLE);
     } else if (!profiles[0]->exists) {
         request_fail_unknown(request, request->actor);
-    } else if (profiles[0]->is_suspended) {
+    } else if (profiles[0]->is_suspended && !(request->method->flags & METHOD_FOR_SUSPENDED)) {
         request_fail_suspended(request);
     } else {
         request->method->handle(request);

@@ -27,6 +27,8 @@ describe("the app's own login", () => {
       await sign({ alg: "HS512" }, JWT_SECRET),
       await sign({ alg: "HS256", crit: ["x"], x: 1 }, JWT_SECRET),
       await scene.server.token("ada", { exp: undefined }),
+      await scene.server.token("ada", { exp: Date.now() }),
+      await scene.server.token("ada", { iat: Date.now() }),
       await scene.server.token("ada", { nbf: now() + 60 }),
       ...(await Promise.all([undefined, "a b", "author:1"].map((id) => scene.server.token(id)))),
       "a.b.c",
@@ -115,6 +117,12 @@ describe("the app's own login", () => {
     await assert.rejects(scene.backend.call("put_user", { user: "topic:1" }), { code: -32602 });
     assert.equal((await ada.call("update_profile", { private: true })).private, true);
     assert.equal((await scene.backend.call("users", { limit: 1 })).items[0].user.id, ada.id);
+  });
+
+  it("lets the backend delete a suspended user", async () => {
+    const [user] = await scene.crowd(1, { suspended: true });
+    await scene.backend.call("delete_account", { as: user });
+    await assert.rejects(scene.backend.call("user", { user }), { reason: "unknown_user" });
   });
 
   it("logout revokes just that token", async () => {

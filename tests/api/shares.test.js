@@ -65,6 +65,17 @@ describe("shares", () => {
     );
   });
 
+  it("do not tell which usernames exist, or whose they are", async () => {
+    const [owner] = await scene.people(1);
+    const [user] = await scene.crowd(1, { username: "someone" });
+    const wall = await open((await owner.call("share")).token);
+    const errorFor = (username) => wall.call("user", { username }).catch((error) => error);
+    const [known, unknown] = await Promise.all([errorFor("someone"), errorFor("nobody")]);
+    assert.deepEqual([known.reason, known.message], [unknown.reason, unknown.message]);
+    assert.equal(known.reason, "forbidden");
+    assert.ok(!known.message.includes(user));
+  });
+
   it("get new fans live only with alerts", async () => {
     const [owner, fan] = await scene.people(2);
     const loud = await open((await owner.call("share", { alerts: true })).token);

@@ -120,4 +120,8 @@ it("the recorded login mode and issuer change only on request", async () => {
   await assert.rejects(startServer({ store, flags }), /"old".*"new".*--change-login/);
   await (await startServer({ store, flags: [...flags, "--change-login"] })).stop();
   await (await startServer({ store, flags })).stop();
+  await assert.rejects(
+    startServer({ store, flags: [...flags, "--jwt-id-claim", "uid"] }),
+    /claim "uid".*--change-login/,
+  );
 });

@@ -46,6 +46,15 @@ test("variables set numbers and lists, and an empty one is unset", async (t) => 
   assert.ok(await allowsOrigin(server, "https://b.test"));
 });
 
+test("a misspelt variable is named, without its value", async (t) => {
+  const env = { FANWIRE_JWT_SECRT: JWT_SECRET, FANWIRE_SERVICE_HOST: "of another program" };
+  const server = await serve(t, { env });
+  assert.deepEqual(server.log().match(/\S+ is not a setting/g), [
+    "FANWIRE_JWT_SECRT is not a setting",
+  ]);
+  assert.ok(!server.log().includes(JWT_SECRET));
+});
+
 test("a flag replaces its variable", async (t) => {
   const server = await serve(t, {
     flags: ["--allow-origin", "https://b.test", "--log-level", "debug", "--prefix", "mine"],

@@ -36,7 +36,8 @@ static const struct method methods[] = {
             PASSWORD_PARAM("password", .is_required = true)),
      handle_login},
     {"logout", "Revokes this token, or all of the user's, and closes their sockets.", "{}",
-     ROLE_USER, METHOD_WRITES, PARAMS({"everywhere", PARAM_BOOL}), handle_logout},
+     ROLE_USER, METHOD_WRITES | METHOD_FOR_SUSPENDED, PARAMS({"everywhere", PARAM_BOOL}),
+     handle_logout},
     {"user", "One profile with its counts, by id or by username.", FULL_PROFILE,
      ROLES_MEMBERS | ROLE_SHARE, 0,
      PARAMS({"user", PARAM_ID}, {"username", PARAM_TEXT, .min = 1, .max = USERNAME_MAX}),
@@ -52,7 +53,8 @@ static const struct method methods[] = {
             PASSWORD_PARAM("new_password", .is_required = true, .min = PASSWORD_MIN)),
      handle_change_password},
     {"delete_account", "Deletes the caller's account and every trace of it.", "{}", ROLE_USER,
-     METHOD_WRITES, PARAMS(PASSWORD_PARAM("password")), handle_delete_account},
+     METHOD_WRITES | METHOD_FOR_SUSPENDED, PARAMS(PASSWORD_PARAM("password")),
+     handle_delete_account},
     {"put_user", "Creates or changes a user.", FULL_PROFILE, ROLE_BACKEND, METHOD_WRITES,
      PARAMS(USER_PARAM, {"username", PARAM_TEXT, .max = USERNAME_MAX}, PROFILE_PARAMS,
             {"data", PARAM_JSON, .max = PROFILE_DATA_MAX}, {"suspended", PARAM_BOOL},
@@ -102,12 +104,17 @@ static reply *await_reply(app *app, redis_call *call) {
     return awaited.reply;
 }
 
-static char *describe_login(const char *mode, const char *issuer) {
+static char *describe_login(const char *mode, const char *issuer, const char *claim) {
     if (mode && strcmp(mode, "password") == 0) {
         return text_copy("built-in accounts");
     }
-    return issuer && *issuer ? text_format("JWTs of the issuer \"%s\"", issuer)
-                             : text_copy("JWTs without an issuer");
+    buffer text = {0};
+    buffer_printf(&text, issuer && *issuer ? "JWTs of the issuer \"%s\"" : "JWTs without an issuer",
+                  issuer);
+    if (claim && strcmp(claim, "sub") != 0) {
+        buffer_printf(&text, ", with ids in the claim \"%s\"", claim);
+    }
+    return buffer_text(&text);
 }
 
 static bool record_login(app *app) {
@@ -115,17 +122,20 @@ static bool record_login(app *app) {
     bool has_app_login = accounts_has_app_login(options);
     const char *mode = has_app_login ? "jwt" : "password";
     const char *issuer = has_app_login && options->jwt_issuer ? options->jwt_issuer : "";
+    const char *claim = options->jwt_id_claim ? options->jwt_id_claim : "sub";
     redis_call *call = store_area_script(app->store, "accounts/record_login", "site");
     redis_arg(call, mode);
     redis_arg(call, issuer);
     redis_arg_int(call, options->change_login);
+    redis_arg(call, claim);
     reply *recorded = await_reply(app, call);
     if (!recorded) {
         return false;
     }
     char *stored =
-        describe_login(reply_text(reply_at(recorded, 0)), reply_text(reply_at(recorded, 1)));
-    char *wanted = describe_login(mode, issuer);
+        describe_login(reply_text(reply_at(recorded, 0)), reply_text(reply_at(recorded, 1)),
+                       reply_text(reply_at(recorded, 2)));
+    char *wanted = describe_login(mode, issuer, claim);
     bool is_same = strcmp(stored, wanted) == 0;
     if (!is_same) {
         log_fatal("this store's login mode is %s, but this server is set up for %s. Use the stored "

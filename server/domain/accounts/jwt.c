@@ -10,6 +10,8 @@
 #define NOT_BEFORE_LEEWAY_MS 5000
 // Far off, and still exact in Lua.
 #define TIME_MAX_MS 9e15
+// A claim of 10^12 is the year 33658 in seconds, and 2001 in milliseconds.
+#define TIME_IN_MS_FROM 1000000000000000
 
 const enum user_field jwt_fields[JWT_FIELDS] = {USER_USERNAME, USER_NAME, USER_AVATAR};
 static const char *const profile_claims[JWT_FIELDS] = {"preferred_username", "name", "picture"};
@@ -88,6 +90,10 @@ static const char *find_problem(const jwt *jwt, const options *options, int64_t 
     }
     if (read_time(jwt, "iat") < 0 || read_time(jwt, "nbf") < 0) {
         return "the token's iat or nbf claim is not a number";
+    }
+    // Such a token would outlast every revocation.
+    if (read_time(jwt, "exp") >= TIME_IN_MS_FROM || read_time(jwt, "iat") >= TIME_IN_MS_FROM) {
+        return "the token's exp and iat claims must be in seconds, not milliseconds";
     }
     if (read_time(jwt, "nbf") > now_ms + NOT_BEFORE_LEEWAY_MS) {
         return "the token is not valid yet: see its nbf claim";

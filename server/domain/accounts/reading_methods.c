@@ -28,7 +28,10 @@ static struct wanted_user *want_user(request *request, const char *id) {
 
 static void fail_unknown(request *request) {
     const struct wanted_user *wanted = request->state;
-    if (wanted->handle) {
+    if (wanted->handle && request->role == ROLE_SHARE) {
+        // A token on a public page must not tell which usernames exist.
+        shares_refuse(request);
+    } else if (wanted->handle) {
         request_fail(request, ERROR_UNKNOWN_USER, "no user has that username");
     } else {
         request_fail_unknown(request, wanted->id);

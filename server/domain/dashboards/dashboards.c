@@ -20,9 +20,9 @@ static const struct method methods[] = {
             {"alerts", PARAM_BOOL}),
      handle_share},
     {"shares", "The caller's shares", "{items:[{id, at, users, all, alerts}], total, next}",
-     ROLES_MEMBERS, 0, PARAMS(LIST_PARAMS), handle_shares},
-    {"unshare", "Revoke a share and close its sockets", "{changed}", ROLES_MEMBERS, METHOD_WRITES,
-     PARAMS({"id", PARAM_ID, true}), handle_unshare},
+     ROLES_MEMBERS, METHOD_FOR_SUSPENDED, PARAMS(LIST_PARAMS), handle_shares},
+    {"unshare", "Revoke a share and close its sockets", "{changed}", ROLES_MEMBERS,
+     METHOD_WRITES | METHOD_FOR_SUSPENDED, PARAMS({"id", PARAM_ID, true}), handle_unshare},
     {0},
 };
 

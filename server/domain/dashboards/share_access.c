@@ -68,8 +68,9 @@ struct guard {
     void (*then)(request *request);
 };
 
-static void refuse(request *request, const char *id) {
-    request_fail(request, ERROR_FORBIDDEN, "this share does not cover %s", id);
+// Names no id, as the caller may have asked by username.
+void shares_refuse(request *request) {
+    request_fail(request, ERROR_FORBIDDEN, "this share does not cover every account asked for");
 }
 
 static void on_unnamed_profiles(void *context, const struct profile *const *profiles) {
@@ -80,7 +81,7 @@ static void on_unnamed_profiles(void *context, const struct profile *const *prof
     }
     for (size_t index = 0; index < guard->unnamed.count; index++) {
         if (profiles[index]->is_private || profiles[index]->is_suspended) {
-            refuse(guard->request, guard->unnamed.items[index]);
+            shares_refuse(guard->request);
             return;
         }
     }
@@ -103,7 +104,7 @@ void shares_guard(request *request, const char *const *ids, size_t count,
     if (unnamed.count == 0) {
         then(request);
     } else if (!grant->all) {
-        refuse(request, unnamed.items[0]);
+        shares_refuse(request);
     } else {
         struct guard *guard = arena_alloc(&request->arena, sizeof *guard);
         *guard = (struct guard){request, unnamed, then};
