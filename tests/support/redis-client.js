@@ -23,10 +23,14 @@ export function connectRedis(url, options = {}) {
     return connection;
   }
 
-  async function commandAt(address, args) {
+  async function commandAt(address, args, mayRetry = true) {
     try {
       return await connectionTo(address).call(...args);
     } catch (error) {
+      // Sentinel drops every client of a node that it reconfigures, at a moment of its own choosing.
+      if (mayRetry && error.message === "Connection is closed.") {
+        return commandAt(address, args, false);
+      }
       const moved = /^MOVED \d+ (\S+)/.exec(error.message);
       if (!moved) {
         throw error;
