@@ -22,6 +22,8 @@ void store_free(store *store);
 // Runs the loop, and returns false after log_fatal for a store of a newer format. With `may_write`,
 // a new store gets its format recorded.
 bool store_check_format(store *store, loop *loop, bool may_write);
+// For commands that only read, to which a mistyped place looks like an empty store.
+void store_warn_if_new(const store *store);
 bool store_is_cluster(const store *store);
 
 // fw:{ID}:NAME. With "*" for the id, a pattern for redis_scan.

@@ -22,6 +22,7 @@ struct store {
     redis *redis;
     const char *prefix;
     bool is_private;
+    bool is_new;
     int64_t webhook_backlog;
 };
 
@@ -140,6 +141,7 @@ redis_call *store_area_script(store *store, const char *script, const char *area
 }
 
 struct format_check {
+    store *store;
     bool is_done;
     bool is_good;
 };
@@ -149,21 +151,30 @@ static void on_format(void *context, const reply *reply) {
     check->is_done = true;
     if (reply_failed(reply)) {
         log_fatal("cannot read the store's format from Redis: %s", reply_text(reply));
-    } else if (reply_int(reply) != STORE_FORMAT) {
+    } else if (!reply_is_nil(reply) && reply_int(reply) != STORE_FORMAT) {
         log_fatal("the store has format %s, and this fanwire reads format %d; "
                   "use a newer fanwire, or another --prefix",
                   reply_text(reply), STORE_FORMAT);
     } else {
         check->is_good = true;
+        check->store->is_new = reply_is_nil(reply);
     }
 }
 
 bool store_check_format(store *store, loop *loop, bool may_write) {
-    struct format_check check = {0};
+    struct format_check check = {store};
     redis_call *call = store_area_script(store, "store/format", "site");
     redis_arg_int(call, STORE_FORMAT);
     redis_arg_int(call, may_write);
     redis_send(call, on_format, &check);
     loop_run_until(loop, &check.is_done);
     return check.is_good;
+}
+
+void store_warn_if_new(const store *store) {
+    if (store->is_new) {
+        log_warn("nothing has been stored here under the prefix %s; are --data-dir, --redis and "
+                 "--prefix right?",
+                 store->prefix);
+    }
 }

@@ -55,6 +55,18 @@ test("a misspelt variable is named, without its value", async (t) => {
   assert.ok(!server.log().includes(JWT_SECRET));
 });
 
+test("check and export say so when there is no store where they look", async (t) => {
+  const server = await serve(t);
+  const elsewhere = { url: server.store.url, prefix: `${server.store.prefix}-typo` };
+  for (const command of [["check"], ["export", "follows"]]) {
+    assert.match(
+      (await runCommand(command, { store: elsewhere })).stderr,
+      /nothing has been stored/,
+    );
+    assert.doesNotMatch((await runCommand(command, { store: server.store })).stderr, /nothing has/);
+  }
+});
+
 test("a flag replaces its variable", async (t) => {
   const server = await serve(t, {
     flags: ["--allow-origin", "https://b.test", "--log-level", "debug", "--prefix", "mine"],

@@ -85,8 +85,8 @@ static jwt *parse_with(const char *claims, const char *signature) {
 
 static void a_jwt_is_known_by_what_is_signed(void **state) {
     (void)state;
-    jwt *one = parse_with("{\"sub\":9007199254740993,\"exp\":1e300}", "AAAA");
-    jwt *other = parse_with("{\"sub\":9007199254740993,\"exp\":1e300}", "BBBB");
+    jwt *one = parse_with("{\"sub\":9007199254740993,\"exp\":4e9}", "AAAA");
+    jwt *other = parse_with("{\"sub\":9007199254740993,\"exp\":4e9}", "BBBB");
     assert_string_equal(one->digest, other->digest);
     identity *identity = jwt_identity(one, &(options){0}, 0, &(struct verdict){0});
     assert_string_equal(identity->subject, "9007199254740993");
@@ -96,6 +96,10 @@ static void a_jwt_is_known_by_what_is_signed(void **state) {
     jwt_free(other);
 
     assert_null(parse_with("{\"sub\":\"a\",\"sub\":\"b\"}", "AAAA"));
+    jwt *endless = parse_with("{\"sub\":\"a\",\"exp\":1e300}", "AAAA");
+    assert_null(jwt_identity(endless, &(options){0}, 0, &(struct verdict){0}));
+    jwt_free(endless);
+
     assert_null(parse_with("[]", "AAAA"));
     assert_null(parse_with("{}", ""));
 }

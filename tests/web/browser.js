@@ -1,33 +1,19 @@
 // A server and a Chromium for one test file.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { after, afterEach } from "node:test";
-import { chromium } from "playwright-core";
+import { launchChromium } from "../support/chromium.js";
 import { eventually, startServer } from "../support/harness.js";
 import { TIMEOUT_MS } from "../support/wait.js";
 
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 780 };
 
-function findChromium() {
-  const places = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
-  );
-  const found = places.find((place) => existsSync(place));
-  assert.ok(found, "the browser tests need chromium on PATH");
-  return found;
-}
-
 /**
  * `open(path)` gives a window with storage of its own. After each test its windows are closed, and
  * it fails if a page threw or broke the Content-Security-Policy.
  */
 export async function startBrowser() {
-  const browser = await chromium.launch({
-    executablePath: findChromium(),
-    args: ["--disable-gpu", "--disable-quic"],
-  });
+  const browser = await launchChromium();
   const faults = [];
   afterEach(async () => {
     await Promise.all(browser.contexts().map((context) => context.close()));

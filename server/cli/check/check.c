@@ -103,6 +103,7 @@ int command_check(app *app) {
         log_fatal("check takes no word such as \"%s\"", app->options->operands.items[0]);
         return EXIT_USAGE;
     }
+    store_warn_if_new(app->store);
     if (app->options->repair) {
         await_journal(app);
     }

@@ -35,6 +35,7 @@ int command_export(app *app) {
     if (!usage_is_valid(words)) {
         return EXIT_USAGE;
     }
+    store_warn_if_new(app->store);
     const char *kind = words.items[0];
     const struct relation *relation = relation_find(kind);
     bool succeeded = relation                     ? export_edges(app, relation)

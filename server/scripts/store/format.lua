@@ -1,5 +1,5 @@
 -- Arguments: this version's format, 1 to record it in a new store.
--- Returns the store's format.
+-- Returns the store's format, or nil if it had none.
 local store = require("lib.store")
 
 local meta = store.area_key("site", "meta")
@@ -7,4 +7,4 @@ local format = redis.call("HGET", meta, "format")
 if not format and store.arg(2) == "1" then
   redis.call("HSET", meta, "format", store.arg(1))
 end
-return format or store.arg(1)
+return format
