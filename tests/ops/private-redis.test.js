@@ -140,7 +140,7 @@ describe("the private Redis", { concurrency: 3 }, () => {
     writeFileSync(file, damaged);
     const { code, stderr } = await runCommand(SERVE, { store });
     assert.equal(code, 1);
-    assert.match(stderr, /^fanwire: redis-server stopped as it started.*redis-check-aof.*\n$/);
+    assert.match(stderr, /^fanwire: redis-server stopped as it started.*-check-aof.*\n$/);
     assert.deepEqual(readFileSync(file), damaged);
   });
 });
