@@ -55,7 +55,8 @@ static void send_event(topic *topic, const struct line *line, const struct profi
     event_write_message(out, event, user, NULL);
     guest *guest = NULL;
     DL_FOREACH(topic->guests, guest) {
-        if (!guest_is_listening(guest) || guest->is_replaying || line->previous > guest->last_seq) {
+        bool breaks_chain = line->previous != guest->last_seq && event->seq > guest->last_seq;
+        if (!guest_is_listening(guest) || guest->is_replaying || breaks_chain) {
             guest_catch_up(guest);
         } else if (event->seq > guest->last_seq) {
             guest->last_seq = event->seq;

@@ -21,6 +21,7 @@ typedef struct guest {
     bool needs_recheck;
 
     int64_t last_seq; // every stored event up to here has been sent
+    int64_t gap_seq;  // of the last `gap`
     bool is_behind;   // an event may have passed that the last read of the inbox did not see
     bool is_replaying;
     bool awaits_drain;

@@ -3,6 +3,7 @@
 
 #include "announcer.h"
 #include "delivery.h"
+#include "fanwire/clock.h"
 #include "fanwire/log.h"
 #include "fanwire/page_cache.h"
 #include "fanwire/profiles.h"
@@ -11,6 +12,8 @@
 #include "watch.h"
 
 #define START_MS 10000
+// Clients that saw a lost event have reconnected by then.
+#define AFTER_FAILOVER_MS 120000
 
 static void tell_topic(topic *topic, char kind, char *rest) {
     switch (kind) {
@@ -86,6 +89,16 @@ static void on_feed_message(void *hub, char *text, size_t length) {
     hub_hear(hub, text);
 }
 
+bool hub_has_seen_failover(hub *hub) {
+    const char *current = redis_incarnation(hub->app->redis);
+    if (strcmp(hub->incarnation, current) != 0) {
+        free(hub->incarnation);
+        hub->incarnation = text_copy(current);
+        hub->failover_ms = clock_steady_ms();
+    }
+    return hub->failover_ms && clock_steady_ms() - hub->failover_ms < AFTER_FAILOVER_MS;
+}
+
 static void on_feed_live(void *context, bool is_live) {
     hub *hub = context;
     app *app = hub->app;
@@ -126,6 +139,7 @@ static void check_start(void *context) {
 bool hub_start(app *app) {
     hub *hub = app->hub = memory_new(sizeof *hub);
     hub->app = app;
+    hub->incarnation = text_copy(redis_incarnation(app->redis));
     hub->chores = timer_new(app->loop, topics_do_chores, hub);
     hub->counter = counter_new(hub);
     hub->presence = presence_new(hub);
@@ -169,5 +183,6 @@ void hub_free(hub *hub) {
     presence_free(hub->presence);
     timer_free(hub->chores);
     buffer_free(&hub->scratch);
+    free(hub->incarnation);
     free(hub);
 }

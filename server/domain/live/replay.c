@@ -19,6 +19,7 @@ struct replay {
     int64_t unread;
     int64_t dropped;
     bool has_more;
+    bool has_forked;
 };
 
 static void read_page(guest *guest);
@@ -31,25 +32,31 @@ redis_call *inbox_since_script(store *store, const char *id, int64_t since, int6
     return call;
 }
 
-// Before the guest moves on to `seq`, tells it of dropped events that it would pass over.
-static void send_gap_before(const struct replay *replay, int64_t seq) {
+static void send_gap(const struct replay *replay, int64_t seq) {
     guest *guest = replay->guest;
-    if (guest->last_seq >= replay->dropped || seq <= replay->dropped) {
-        return;
-    }
     buffer *out = &guest->hub->scratch;
     out->length = 0;
     event_begin_message(out, "gap");
-    buffer_printf(out, "{\"seq\":%" PRId64 ",\"unread\":%" PRId64 "}}", replay->dropped,
-                  replay->unread);
+    buffer_printf(out, "{\"seq\":%" PRId64 ",\"unread\":%" PRId64 "}}", seq, replay->unread);
     guest_send(guest, out);
-    guest->last_seq = replay->dropped;
+    guest->last_seq = guest->gap_seq = seq;
     guest->hub->app->stats->counters.gaps_sent++;
+}
+
+// Before the guest moves on to `seq`, tells it of dropped events that it would pass over.
+static void send_gap_before(const struct replay *replay, int64_t seq) {
+    if (replay->guest->last_seq < replay->dropped && seq > replay->dropped) {
+        send_gap(replay, replay->dropped);
+    }
 }
 
 static void send_page(const struct replay *replay, const struct profile *const *profiles) {
     guest *guest = replay->guest;
     buffer *out = &guest->hub->scratch;
+    // The earlier events of the other branch cannot be sent any more without breaking the order.
+    if (replay->has_forked && guest->gap_seq != guest->last_seq) {
+        send_gap(replay, guest->last_seq);
+    }
     for (size_t i = 0; i < replay->page.count; i++) {
         const struct event *event = &replay->page.events[i];
         const struct profile *user = event->user ? *profiles++ : NULL;
@@ -100,6 +107,7 @@ static void on_entries(void *context, const reply *reply) {
     replay->unread = reply_int(reply_at(reply, 2));
     replay->dropped = reply_int(reply_at(reply, 3));
     replay->has_more = reply_int(reply_at(reply, 4));
+    replay->has_forked = reply_int(reply_at(reply, 6));
     replay->page = event_page_read(&replay->arena, reply_at(reply, 5));
     profiles_fetch(replay->guest->hub->app->profiles, replay->page.ids, replay->page.id_count,
                    on_profiles, replay);
@@ -117,8 +125,9 @@ static void read_page(guest *guest) {
     guest_hold(guest);
     guest->is_behind = false;
     store *store = guest->hub->app->store;
-    redis_send(inbox_since_script(store, guest->topic->id, guest->last_seq, PAGE_SIZE), on_entries,
-               replay);
+    redis_call *call = inbox_since_script(store, guest->topic->id, guest->last_seq, PAGE_SIZE);
+    redis_arg_int(call, hub_has_seen_failover(guest->hub));
+    redis_send(call, on_entries, replay);
 }
 
 void guest_catch_up(guest *guest) {

@@ -24,6 +24,8 @@ struct hub {
     subscriber *subscriber; // NULL once stopped
     subscription *feed;
     bool is_feed_live;
+    char *incarnation;   // Redis's, when last looked at
+    int64_t failover_ms; // when it was last found changed, or 0
     map topics;
     size_t users_online;
     buffer scratch; // for an event on its way to connections
@@ -76,6 +78,9 @@ void topic_resync_later(topic *topic);
 void turn_enqueue(struct turn **queue, struct turn *turn, topic *topic, int64_t due_ms);
 // Takes the first topic out of the queue if it is due. The caller releases it.
 topic *turn_take_due(struct turn **queue, int64_t now_ms);
+
+// Whether a primary has lately restarted or failed over.
+bool hub_has_seen_failover(hub *hub);
 
 // For hub.c.
 void topic_set_live(topic *topic, bool has_missed);

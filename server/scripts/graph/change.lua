@@ -9,6 +9,8 @@ local pair = require("lib.pair")
 local side = require("lib.side")
 local store = require("lib.store")
 
+local REFUSES_ALL = { READONLY = true, MISCONF = true, NOREPLICAS = true }
+
 ---@param change Change
 ---@return integer
 local function run(change)
@@ -34,17 +36,15 @@ local function run(change)
   return result
 end
 
---- One change's failure must not take the others with it.
----@param problem string|table
----@return integer
-local function failure(problem)
-  local message = type(problem) == "table" and problem.err or tostring(problem)
+--- One change's failure must not take the others with it. Returns nil if Redis takes no writes at
+--- all: nothing has changed then, and the caller may try elsewhere.
+---@param message string
+---@return integer|nil
+local function failure(message)
   if message:find("OOM ", 1, true) then
     return outcome.FULL
-  end
-  -- This Redis takes no writes at all, so nothing has changed, and the caller may try elsewhere.
-  if message:find("READONLY ") or message:find("MISCONF ") or message:find("NOREPLICAS ") then
-    error(problem, 0)
+  elseif REFUSES_ALL[message:match("^%u*")] then
+    return nil
   end
   redis.log(redis.LOG_WARNING, "fanwire: a change failed: " .. message)
   return outcome.FAILED
@@ -55,8 +55,15 @@ while position <= #lines do
   local change
   change, position = pair.read(lines, position)
   local is_ok, result = pcall(run, change)
+  if not is_ok then
+    local message = type(result) == "table" and result.err or tostring(result)
+    result = failure(message)
+    if not result then
+      return redis.error_reply(message)
+    end
+  end
   count = count + 1
-  results[count] = is_ok and result or failure(result)
+  results[count] = result
 end
 outbox.flush()
 return feed.send(results)

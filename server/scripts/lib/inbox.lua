@@ -9,6 +9,7 @@ local KEEP = 500
 local TRIM_ABOVE = 550
 -- A place in an entry that is past the start of its time.
 local BEFORE_REST = 24
+local FORK_US = 60 * 1000000
 local LISTS = { "inbox", "notices" }
 
 ---@param entry string
@@ -132,6 +133,19 @@ function inbox.read(me, is_oldest_first, after, offset, limit)
     entries[#entries + 1] = found[index].entry
   end
   return entries, #found > offset + limit, total
+end
+
+--- Whether this inbox never held the event `seq`, but holds one from just before it. In a failover
+--- the old primary may have sent the first, while the new one was already storing the second.
+---@param me Account
+---@param seq number
+---@return boolean
+function inbox.has_forked(me, seq)
+  if seq == tonumber(me.seq) then
+    return false
+  end
+  local entry = inbox.read(me, false, seq + 1, 0, 1)[1]
+  return entry ~= nil and seq_of(entry) < seq and seq - seq_of(entry) < FORK_US
 end
 
 --- Removes every event about `other`.
