@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#define MAP_MANY_MAX 32
+
 typedef struct map_entry map_entry;
 
 typedef struct map {
@@ -11,6 +13,8 @@ typedef struct map {
 } map;
 
 void *map_get(const map *map, const char *key);
+// The same for up to MAP_MANY_MAX keys, whose cache misses then overlap.
+void map_get_many(const map *map, const char *const *keys, size_t count, void **values);
 // Copies the key, which must be absent, and returns the copy: valid until the key is removed.
 const char *map_put(map *map, const char *key, void *value);
 // Returns the value that the key had, or NULL.

@@ -9,10 +9,17 @@
 #define MAX_OF(a, b) ((a) > (b) ? (a) : (b))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
-// Starts to bring a block into the processor's cache, without waiting for it. Takes NULL.
+// Starts to bring a line into the processor's cache, without waiting for it. Takes any address.
+static inline void memory_prefetch_line(const void *address) {
+    __builtin_prefetch(address);
+    // Or else GCC finds that a function of prefetches has no effect, and drops its calls.
+    __asm__ volatile("");
+}
+
+// The same for a block. Takes NULL.
 static inline void memory_prefetch(const void *block, size_t size) {
     for (size_t offset = 0; block && offset < size + 63; offset += 64) {
-        __builtin_prefetch((const char *)block + offset);
+        memory_prefetch_line((const char *)block + offset);
     }
 }
 

@@ -41,6 +41,31 @@ void *map_get(const map *map, const char *key) {
     return entry ? entry->value : NULL;
 }
 
+void map_get_many(const map *map, const char *const *keys, size_t count, void **values) {
+    const UT_hash_table *table = map->entries ? map->entries->hh.tbl : NULL;
+    unsigned hashes[MAP_MANY_MAX];
+    const UT_hash_bucket *buckets[MAP_MANY_MAX];
+    for (size_t i = 0; table && i < count; i++) {
+        hashes[i] = keyed_hash(keys[i], strlen(keys[i]));
+        unsigned place = 0;
+        HASH_TO_BKT(hashes[i], table->num_buckets, place);
+        buckets[i] = &table->buckets[place];
+        memory_prefetch_line(buckets[i]);
+    }
+    for (size_t i = 0; table && i < count; i++) {
+        memory_prefetch(buckets[i]->hh_head, sizeof(map_entry));
+    }
+    for (size_t i = 0; table && i < count; i++) {
+        const UT_hash_handle *head = buckets[i]->hh_head;
+        memory_prefetch(head && head->hashv != hashes[i] ? head->hh_next : NULL, sizeof(map_entry));
+    }
+    for (size_t i = 0; i < count; i++) {
+        map_entry *entry = NULL;
+        HASH_FIND_BYHASHVALUE(hh, map->entries, keys[i], strlen(keys[i]), hashes[i], entry);
+        values[i] = entry ? entry->value : NULL;
+    }
+}
+
 const char *map_put(map *map, const char *key, void *value) {
     size_t length = strlen(key);
     map_entry *entry = memory_new(sizeof *entry + length + 1);

@@ -4,17 +4,26 @@
 
 #include <libwebsockets.h>
 
+#include "tls_footprint.h"
 #include "worker.h"
 
 #define HANDSHAKE_SECONDS 10
+
+// For tls_socket.c.
+struct tls_socket {
+    SSL *ssl;
+    int fd;
+    bool may_be_full; // the socket has refused bytes since libwebsockets last held none
+    struct surplus *surplus;
+    struct tls_footprint footprint;
+};
 
 typedef struct peer {
     transport *transport;
     struct lws *wsi;
     struct exchange *exchange;     // the HTTP request in hand
     struct connection *connection; // the WebSocket
-    struct surplus *surplus;       // see tls_socket.h
-    const BIO *bio;                // likewise
+    struct tls_socket tls;         // set for a WebSocket over TLS
     struct peer *prev, *next;
     struct alarm alarm;
     struct in6_addr address;

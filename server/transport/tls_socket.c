@@ -7,7 +7,6 @@
 #include "websocket.h"
 
 #define READ_SIZE (17 * 1024)
-#define BIO_SIZE 96
 
 // Bytes that were read from a peer's socket, and that OpenSSL has not asked for yet.
 struct surplus {
@@ -34,7 +33,7 @@ static void copy_latest_away(tls_sockets *sockets) {
         struct surplus *copy = memory_resize(NULL, sizeof *copy + latest->length);
         *copy = *latest;
         copy->start = memcpy(copy + 1, latest->start, latest->length);
-        copy->peer->surplus = copy;
+        copy->peer->tls.surplus = copy;
         DL_APPEND(sockets->copies, copy);
         latest->peer = NULL;
     }
@@ -42,8 +41,8 @@ static void copy_latest_away(tls_sockets *sockets) {
 
 void tls_socket_forget(peer *peer) {
     tls_sockets *sockets = peer->transport->tls_sockets;
-    struct surplus *surplus = peer->surplus;
-    peer->surplus = NULL;
+    struct surplus *surplus = peer->tls.surplus;
+    peer->tls.surplus = NULL;
     if (surplus == &sockets->latest) {
         surplus->peer = NULL;
     } else if (surplus) {
@@ -58,10 +57,10 @@ static void feed(void *context) {
     sockets->is_feeding = true;
     while (sockets->copies) {
         peer *peer = sockets->copies->peer;
-        size_t before = peer->surplus->length;
+        size_t before = peer->tls.surplus->length;
         peer_service(peer, LWS_POLLIN);
         // libwebsockets leaves input alone only on a connection that it is closing.
-        if (peer->surplus && peer->surplus->length == before) {
+        if (peer->tls.surplus && peer->tls.surplus->length == before) {
             tls_socket_forget(peer);
         }
     }
@@ -77,13 +76,13 @@ static ssize_t fill(peer *peer) {
     }
     copy_latest_away(sockets);
     // What the message will need comes from memory while the kernel works.
-    tls_socket_prefetch(peer);
+    tls_footprint_prefetch(&peer->tls.footprint, TLS_READ);
     connection_prefetch(peer->connection);
-    ssize_t length = recv(lws_get_socket_fd(peer->wsi), sockets->bytes, READ_SIZE, 0);
+    ssize_t length = recv(peer->tls.fd, sockets->bytes, READ_SIZE, 0);
     if (length > 0) {
         session_prefetch(peer->connection ? peer->connection->session : NULL);
         sockets->latest = (struct surplus){peer, sockets->bytes, (size_t)length};
-        peer->surplus = &sockets->latest;
+        peer->tls.surplus = &sockets->latest;
         loop_defer(sockets->loop, &sockets->feed);
     }
     return length;
@@ -92,14 +91,14 @@ static ssize_t fill(peer *peer) {
 static int read_bytes(BIO *bio, char *out, int wanted) {
     peer *peer = BIO_get_data(bio);
     BIO_clear_retry_flags(bio);
-    ssize_t available = peer->surplus ? (ssize_t)peer->surplus->length : fill(peer);
+    ssize_t available = peer->tls.surplus ? (ssize_t)peer->tls.surplus->length : fill(peer);
     if (available <= 0) {
         if (available < 0 && errno == EAGAIN) {
             BIO_set_retry_read(bio);
         }
         return (int)available;
     }
-    struct surplus *surplus = peer->surplus;
+    struct surplus *surplus = peer->tls.surplus;
     size_t length = (size_t)MIN_OF(available, wanted);
     memcpy(out, surplus->start, length);
     surplus->start += length;
@@ -111,11 +110,12 @@ static int read_bytes(BIO *bio, char *out, int wanted) {
 }
 
 static int write_bytes(BIO *bio, const char *bytes, int length) {
-    const peer *peer = BIO_get_data(bio);
+    peer *peer = BIO_get_data(bio);
     BIO_clear_retry_flags(bio);
-    ssize_t taken = send(lws_get_socket_fd(peer->wsi), bytes, (size_t)length, MSG_NOSIGNAL);
+    ssize_t taken = send(peer->tls.fd, bytes, (size_t)length, MSG_NOSIGNAL);
     if (taken < 0 && errno == EAGAIN) {
         BIO_set_retry_write(bio);
+        peer->tls.may_be_full = true;
     }
     return (int)taken;
 }
@@ -126,7 +126,7 @@ static long control(BIO *bio, int command, long number, void *pointer) {
         return command == BIO_CTRL_FLUSH;
     }
     // libwebsockets asks OpenSSL which descriptor to close.
-    int fd = lws_get_socket_fd(((const peer *)BIO_get_data(bio))->wsi);
+    int fd = ((const peer *)BIO_get_data(bio))->tls.fd;
     if (pointer) {
         *(int *)pointer = fd;
     }
@@ -155,21 +155,29 @@ void tls_socket_install(peer *peer) {
     SSL *ssl = lws_get_ssl(peer->wsi);
     BIO *bio = ssl ? BIO_new(peer->transport->tls_sockets->method) : NULL;
     if (bio) {
-        peer->bio = bio;
         BIO_set_data(bio, peer);
         BIO_set_init(bio, 1);
         SSL_set_bio(ssl, bio, bio);
+        SSL_clear_mode(ssl, SSL_MODE_ENABLE_PARTIAL_WRITE);
+        peer->tls = (struct tls_socket){.ssl = ssl,
+                                        .fd = lws_get_socket_fd(peer->wsi),
+                                        .may_be_full = true,
+                                        .footprint = tls_footprint_of(ssl)};
     }
 }
 
-void tls_socket_prefetch(const peer *peer) {
-    // What a write touches of the 7 KiB in OpenSSL 3.0. With another version it only helps less.
-    static const struct {
-        size_t start, size;
-    } parts[] = {{0, 0x100}, {0x840, 0x1c0}, {0xc40, 0x80}, {0x1c80, 0x120}};
-    const char *ssl = (const char *)lws_get_ssl(peer->wsi);
-    for (size_t i = 0; ssl && i < COUNT_OF(parts); i++) {
-        memory_prefetch(ssl + parts[i].start, parts[i].size);
+bool tls_socket_is_full(peer *peer) {
+    if (peer->tls.may_be_full || !peer->tls.ssl) {
+        peer->tls.may_be_full = lws_partial_buffered(peer->wsi);
     }
-    memory_prefetch(peer->bio, BIO_SIZE);
+    return peer->tls.may_be_full;
+}
+
+bool tls_socket_write(peer *peer, char *bytes, size_t length) {
+    if (peer->tls.ssl && SSL_write(peer->tls.ssl, bytes, (int)length) > 0) {
+        return true;
+    }
+    // OpenSSL wants a write that it could not finish repeated, which libwebsockets now does.
+    peer->tls.may_be_full = true;
+    return lws_write(peer->wsi, (unsigned char *)bytes, length, LWS_WRITE_RAW) >= 0;
 }

@@ -4,8 +4,6 @@
 
 #include "tls_socket.h"
 
-// About the size of libwebsockets' opaque state for a connection.
-#define WSI_SIZE 768
 // About 5 ms of writing.
 #define VISITS_PER_TURN 700
 
@@ -41,17 +39,14 @@ static void drop_outbox(connection *connection) {
     account(connection, before);
 }
 
-// The frames are ready made, so they go out as raw bytes. libwebsockets keeps what the socket does
-// not take, and must get no more until it has sent that.
 static void write_out(connection *connection) {
     buffer *scratch = &writer_of(connection)->scratch;
-    struct lws *wsi = connection->peer->wsi;
+    peer *peer = connection->peer;
     size_t before = connection_backlog(connection);
-    while (connection->outbox.first && !connection->is_broken && !lws_partial_buffered(wsi)) {
+    while (connection->outbox.first && !connection->is_broken && !tls_socket_is_full(peer)) {
         outbox_take(&connection->outbox, scratch);
-        connection->is_broken =
-            lws_write(wsi, (unsigned char *)scratch->data, scratch->length, LWS_WRITE_RAW) < 0;
-        connection->unsent = lws_partial_buffered(wsi) ? scratch->length : 0;
+        connection->is_broken = !tls_socket_write(peer, scratch->data, scratch->length);
+        connection->unsent = tls_socket_is_full(peer) ? scratch->length : 0;
     }
     account(connection, before);
 }
@@ -64,7 +59,7 @@ static void visit(connection *connection) {
     }
     // A full socket is not read: after a bad frame, libwebsockets would spin on the input while it
     // tries to flush. Otherwise a closing connection reads, to see the client's own close frame.
-    bool is_full = lws_partial_buffered(connection->peer->wsi);
+    bool is_full = tls_socket_is_full(connection->peer);
     bool should_pause = is_full || (connection->wants_pause && !connection->close_code);
     if (should_pause != connection->is_paused) {
         connection->is_paused = should_pause;
@@ -88,22 +83,18 @@ static void unlist(connection *connection) {
     }
 }
 
-// With thousands of connections, a write spends a third of its time waiting for their state to come
-// from memory. Each level of that state is asked for one write before the level that it points to.
+// With thousands of connections, a write would mostly wait for their state to come from memory.
+// Each level of that state is asked for one write before the level that it points to.
 static void prefetch_behind(const connection *first) {
     const connection *next = first->next;
     if (!next) {
         return;
     }
-    tls_socket_prefetch(next->peer);
+    tls_footprint_prefetch(&next->peer->tls.footprint, TLS_WRITE);
     if (!(next = next->next)) {
         return;
     }
-    memory_prefetch(next->peer->wsi, WSI_SIZE);
-    if (!(next = next->next)) {
-        return;
-    }
-    memory_prefetch(next->peer, sizeof *next->peer);
+    memory_prefetch(&next->peer->tls, sizeof next->peer->tls);
     memory_prefetch(next->outbox.first, 1);
     memory_prefetch(next->next, sizeof *next);
 }
@@ -229,7 +220,7 @@ static void forget_unsent(connection *connection) {
 }
 
 void writer_resume(connection *connection) {
-    if (!lws_partial_buffered(connection->peer->wsi)) {
+    if (!tls_socket_is_full(connection->peer)) {
         forget_unsent(connection);
         writer_visit_later(connection);
     }

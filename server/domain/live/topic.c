@@ -59,8 +59,10 @@ topic *topic_open(hub *hub, const char *id) {
 
 // One pass for each pointer on the way to a connection, so that the cache misses overlap.
 void topics_find(const hub *hub, const char *const *ids, size_t count, topic **topics) {
+    void *found[TOPICS_PER_PASS];
+    map_get_many(&hub->topics, ids, count, found);
     for (size_t i = 0; i < count; i++) {
-        topics[i] = map_get(&hub->topics, ids[i]);
+        topics[i] = found[i];
         memory_prefetch(topics[i], sizeof(topic));
     }
     for (size_t i = 0; i < count; i++) {

@@ -8,7 +8,7 @@
 #include "fanwire/map.h"
 #include "fanwire/subscriber.h"
 
-#define TOPICS_PER_PASS 32
+#define TOPICS_PER_PASS MAP_MANY_MAX
 
 typedef struct topic topic;
 
