@@ -464,11 +464,12 @@ export class Client {
   #goLive(token) {
     this.state = "live";
     this.#liveAt = Date.now();
-    this.#watches.forEach((watch) => this.#sendWatch(watch));
     for (const call of this.#waiting) {
       this.#waiting.delete(call);
       this.#link?.send(call);
     }
+    // After those, as an `unwatch` among them may be older than a watch.
+    this.#watches.forEach((watch) => this.#sendWatch(watch));
     this.#planRefresh(token);
     this.#emit("state", "live");
   }

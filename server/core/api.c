@@ -52,9 +52,19 @@ static void run(api_call *api) {
     dispatch(api->call, dispatch_http_allowance(request->app->dispatcher, caller));
 }
 
+// The allowance that an address spends on tokens that are refused.
+static int64_t *refusals_of(const request *request) {
+    char caller[ID_MAX + 2];
+    snprintf(caller, sizeof caller, "%s ", request->address);
+    return dispatch_http_allowance(request->app->dispatcher, caller);
+}
+
 static void on_confirmed(void *context, struct verdict verdict) {
     api_call *api = context;
     if (verdict.error) {
+        if (error_code(verdict.error) != 503) {
+            dispatch_spend(api->call, refusals_of(&api->call->request));
+        }
         request_fail(&api->call->request, verdict.error, "%s", verdict.message);
     } else {
         run(api);
@@ -63,11 +73,17 @@ static void on_confirmed(void *context, struct verdict verdict) {
 
 static void on_read(void *context, identity *identity, struct verdict verdict) {
     api_call *api = context;
+    request *request = &api->call->request;
     api->identity = identity;
-    if (verdict.error) {
+    int64_t refusals = *refusals_of(request); // a copy, as this token is not refused yet
+    int64_t wait_ms = dispatch_spend(api->call, &refusals);
+    if (wait_ms && !(identity && identity->role == ROLE_BACKEND)) {
+        request_fail_for_now(request, ERROR_RATE_LIMITED, wait_ms,
+                             "too many tokens from this address have been refused");
+    } else if (verdict.error) {
         on_confirmed(api, verdict);
     } else {
-        credentials_confirm(api->call->request.app, identity, on_confirmed, api);
+        credentials_confirm(request->app, identity, on_confirmed, api);
     }
 }
 

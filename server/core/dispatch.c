@@ -64,18 +64,26 @@ void dispatch_count_end(const call *call) {
 }
 
 // An allowance is the time up to which the caller has spent its rate.
-static void check_rate(call *call, int64_t *allowance) {
+int64_t dispatch_spend(const call *call, int64_t *allowance) {
     int64_t rate = call->request.app->options->calls_per_second;
-    if (rate == 0 || call->request.role == ROLE_BACKEND) {
-        return;
+    if (rate == 0) {
+        return 0;
     }
     int64_t spent_until = MAX_OF(*allowance, call->started_us) + 1000000 / rate;
     int64_t excess_us = spent_until - call->started_us - BURST_US;
-    if (excess_us <= 0) {
-        *allowance = spent_until;
-    } else if (!call->error) {
-        call->retry_ms = excess_us / 1000 + 1;
-        call_refuse(call, ERROR_RATE_LIMITED, "more than %" PRId64 " calls a second", rate);
+    if (excess_us > 0) {
+        return excess_us / 1000 + 1;
+    }
+    *allowance = spent_until;
+    return 0;
+}
+
+static void check_rate(call *call, int64_t *allowance) {
+    int64_t wait_ms = call->request.role == ROLE_BACKEND ? 0 : dispatch_spend(call, allowance);
+    if (wait_ms && !call->error) {
+        call->retry_ms = wait_ms;
+        call_refuse(call, ERROR_RATE_LIMITED, "more than %" PRId64 " calls a second",
+                    call->request.app->options->calls_per_second);
     }
 }
 

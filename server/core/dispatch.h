@@ -19,6 +19,8 @@ void dispatcher_free(dispatcher *dispatcher);
 
 // Runs the call, whose identity is set. `allowance` is the caller's use of --calls-per-second.
 void dispatch(call *call, int64_t *allowance);
+// Charges the call to the allowance and returns 0, or else returns how many ms it is too early.
+int64_t dispatch_spend(const call *call, int64_t *allowance);
 // The allowance of a user or an address that calls over HTTP; valid until the next call.
 int64_t *dispatch_http_allowance(dispatcher *dispatcher, const char *caller);
 // Counts the call as running, and refuses it if too many are. Safe to repeat.

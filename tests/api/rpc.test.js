@@ -50,7 +50,7 @@ describe("JSON-RPC", () => {
   it("passes data through as it was written", async () => {
     const [ada] = await scene.people(1);
     for (const data of ['{"price":19.99,"nul":"\\u0000"}', "0.30000000000000004"]) {
-      const frame = once(ada.socket, "message");
+      const frame = withDeadline(once(ada.socket, "message"), "the notice");
       await scene.backend.call("notify", { users: [ada.id], data: JSON.parse(data) });
       assert.ok(String((await frame)[0]).endsWith(`"data":${data}}}`), data);
     }

@@ -196,6 +196,14 @@ describe("a private account", () => {
     assert.deepEqual(await scene.alerts(ada), [`follow_request ${bob.id}`]);
   });
 
+  it("hears once of a request that its sender ends with a block, and sends again", async () => {
+    const [ada, bob] = await withRequest();
+    await act(bob, "block", ada);
+    await act(bob, "unblock", ada);
+    assert.deepEqual(await follow(bob, ada), REQUESTED);
+    assert.deepEqual(await scene.alerts(ada), [`follow_request ${bob.id}`]);
+  });
+
   it("keeps its fans on going private, but asks one who left to request", async () => {
     const [ada, bob] = await scene.people(2);
     await follow(bob, ada);

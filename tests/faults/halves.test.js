@@ -86,6 +86,22 @@ describe("a server killed with -9 between the halves of a change", () => {
     assert.deepEqual(await inboxLines(await server.signIn(star.id)), [`new_fan ${fan.id}`]);
   });
 
+  it("finishes a follow back, with one now_mutual for each", async () => {
+    const { star, fan } = await twoPeople();
+    await follow(star, fan);
+    await killDuring(() => follow(fan, star), concludes);
+    assert.equal(await holds(fan, "mutual", star), false);
+
+    await recover(() => holds(fan, "mutual", star));
+    for (const [me, other] of [
+      [star, fan],
+      [fan, star],
+    ]) {
+      const lines = await inboxLines(await server.signIn(me.id));
+      assert.deepEqual(lines.sort(), [`new_fan ${other.id}`, `now_mutual ${other.id}`]);
+    }
+  });
+
   it("finishes an unfollow", async () => {
     const { star, fan } = await twoPeople();
     await follow(fan, star);

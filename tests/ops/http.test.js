@@ -109,6 +109,20 @@ test("a limited call says when to retry", async (t) => {
   assert.equal(Number(refusal.headers["retry-after"]), Math.ceil(retry_ms / 1000));
 });
 
+test("a flood of bad tokens is limited, and the backend at that address is not", async (t) => {
+  const limited = await startServer({ limits: true, flags: ["--calls-per-second", 1] });
+  t.after(() => limited.stop());
+  const headers = { authorization: "Bearer wrong" };
+  const statuses = [];
+  while (statuses.length < 100 && statuses.at(-1) !== 429) {
+    const request = { method: "POST", headers, body: "{}" };
+    statuses.push((await httpRequest(`${limited.url}/api/user`, request)).status);
+  }
+  assert.deepEqual([...new Set(statuses)], [401, 429]);
+  assert.ok(statuses.length > 10, "a burst is allowed first");
+  assert.equal((await limited.api("put_user", { user: "ada" })).status, 200);
+});
+
 test("our own pages and allowed origins may connect, call and load scripts", async () => {
   for (const origin of [server.url, APP]) {
     (await server.connect({ origin })).close();

@@ -125,6 +125,18 @@ test("watches are counted, and come back after a reconnect", async () => {
   assert.ok(!seen.any.includes("watched 4"), "the last stop unwatches");
 });
 
+test("a watch that is stopped and made again before the socket opens stays on", async () => {
+  await backend.call("put_user", { user: "remounted" });
+  const client = open({ token: await server.token("eager") });
+  const seen = [];
+  client.watch(["remounted"], () => {})();
+  client.watch(["remounted"], ({ fans }) => seen.push(fans));
+  await waitFor(() => seen.length > 0, "the first counts");
+  await client.call("ping");
+  await addFan("remounted");
+  await waitFor(() => seen.includes(1), "the new count");
+});
+
 test("a refused watch is reported, and harms no other", async () => {
   const { token } = await backend.call("share", { users: ["watched"] });
   const client = open({ token });

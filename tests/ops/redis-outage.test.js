@@ -66,9 +66,13 @@ describe("under open sockets", { concurrency: 4 }, () => {
     const redis = await startRedis();
     const proxy = await startProxy(redis);
     const { ada, bob } = await setUp(context, redis, proxy.url);
+    await assertAlertsOnce(bob, ada);
+    const { seq } = ada.seen("new_fan")[0];
     proxy.silenceSubscribers();
     assert.equal(proxy.silentCount, 1);
+    await ada.call("mark_read", { seq });
     await assertAlertsOnce(ada, bob);
+    assert.equal((await ada.next("read")).seq, seq);
   });
 
   it("scripts are flushed: no call notices", async (context) => {

@@ -76,6 +76,7 @@ export class Model {
 
   block(me, user) {
     this.#requireKnown(user);
+    this.#withdraw(me, user);
     for (const [one, other] of [
       [me, user],
       [user, me],

@@ -25,7 +25,7 @@ typedef struct guest {
     bool is_behind;   // an event may have passed that the last read of the inbox did not see
     bool is_replaying;
     bool awaits_drain;
-    bool owes_read; // a `read` event passed while it was not listening
+    bool owes_read; // it may have missed a `read` event
 
     struct watcher *watchers;
     struct guest *prev, *next;
@@ -50,7 +50,8 @@ void guests_recheck(topic *topic);
 
 // In replay.c: sends what the inbox holds after `last_seq`, at the pace of the socket.
 void guest_catch_up(guest *guest);
+// The same for all, and then `read`, after lines may have been missed.
 void guests_catch_up(topic *topic);
 void guest_resume_replay(guest *guest);
 // A call of inbox/since.lua, ready to send.
-redis_call *inbox_since_script(store *store, const char *id, int64_t since, int64_t limit);
+redis_call *inbox_since_script(hub *hub, const char *id, int64_t since, int64_t limit);

@@ -12,6 +12,7 @@
 #include "watch.h"
 
 #define START_MS 10000
+#define LOOKOUT_MS 500
 // Clients that saw a lost event have reconnected by then.
 #define AFTER_FAILOVER_MS 120000
 
@@ -89,14 +90,24 @@ static void on_feed_message(void *hub, char *text, size_t length) {
     hub_hear(hub, text);
 }
 
-bool hub_has_seen_failover(hub *hub) {
-    const char *current = redis_incarnation(hub->app->redis);
-    if (strcmp(hub->incarnation, current) != 0) {
+static bool has_new_primary(const hub *hub) {
+    return strcmp(hub->incarnation, redis_incarnation(hub->app->redis)) != 0;
+}
+
+static void look_for_failover(void *context) {
+    hub *hub = context;
+    if (has_new_primary(hub)) {
         free(hub->incarnation);
-        hub->incarnation = text_copy(current);
+        hub->incarnation = text_copy(redis_incarnation(hub->app->redis));
         hub->failover_ms = clock_steady_ms();
+        // On Cluster the feed may stay live while another primary takes back a profile's change.
+        profiles_set_feed_live(hub->app->profiles, hub->is_feed_live);
     }
-    return hub->failover_ms && clock_steady_ms() - hub->failover_ms < AFTER_FAILOVER_MS;
+}
+
+bool hub_has_seen_failover(const hub *hub) {
+    return has_new_primary(hub) ||
+           (hub->failover_ms && clock_steady_ms() - hub->failover_ms < AFTER_FAILOVER_MS);
 }
 
 static void on_feed_live(void *context, bool is_live) {
@@ -141,6 +152,8 @@ bool hub_start(app *app) {
     hub->app = app;
     hub->incarnation = text_copy(redis_incarnation(app->redis));
     hub->chores = timer_new(app->loop, topics_do_chores, hub);
+    hub->lookout = timer_new(app->loop, look_for_failover, hub);
+    timer_start(hub->lookout, LOOKOUT_MS, LOOKOUT_MS);
     hub->counter = counter_new(hub);
     hub->presence = presence_new(hub);
     hub->subscriber = subscriber_new(app->redis);
@@ -173,6 +186,7 @@ void hub_stop(hub *hub) {
     subscriber *subscriber = hub->subscriber;
     hub->subscriber = NULL;
     hub->is_feed_live = false;
+    timer_stop(hub->lookout);
     subscription_free(hub->feed);
     topics_stop(hub);
     subscriber_free(subscriber);
@@ -182,6 +196,7 @@ void hub_free(hub *hub) {
     counter_free(hub->counter);
     presence_free(hub->presence);
     timer_free(hub->chores);
+    timer_free(hub->lookout);
     buffer_free(&hub->scratch);
     free(hub->incarnation);
     free(hub);

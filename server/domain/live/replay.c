@@ -24,11 +24,12 @@ struct replay {
 
 static void read_page(guest *guest);
 
-redis_call *inbox_since_script(store *store, const char *id, int64_t since, int64_t limit) {
-    redis_call *call = store_account_script(store, "inbox/since", id);
+redis_call *inbox_since_script(hub *hub, const char *id, int64_t since, int64_t limit) {
+    redis_call *call = store_account_script(hub->app->store, "inbox/since", id);
     redis_arg(call, id);
     redis_arg_int(call, since);
     redis_arg_int(call, limit);
+    redis_arg_int(call, hub_has_seen_failover(hub));
     return call;
 }
 
@@ -124,10 +125,8 @@ static void read_page(guest *guest) {
     replay->guest = guest;
     guest_hold(guest);
     guest->is_behind = false;
-    store *store = guest->hub->app->store;
-    redis_call *call = inbox_since_script(store, guest->topic->id, guest->last_seq, PAGE_SIZE);
-    redis_arg_int(call, hub_has_seen_failover(guest->hub));
-    redis_send(call, on_entries, replay);
+    redis_send(inbox_since_script(guest->hub, guest->topic->id, guest->last_seq, PAGE_SIZE),
+               on_entries, replay);
 }
 
 void guest_catch_up(guest *guest) {
@@ -141,6 +140,7 @@ void guest_catch_up(guest *guest) {
 void guests_catch_up(topic *topic) {
     guest *guest = NULL;
     DL_FOREACH(topic->guests, guest) {
+        guest->owes_read = guest->is_user;
         guest_catch_up(guest);
     }
 }

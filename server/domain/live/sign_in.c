@@ -21,6 +21,7 @@ struct sign_in {
     int64_t seq;
     int64_t read_seq;
     int64_t unread;
+    bool has_forked; // a failover undid the event `since`
 };
 
 static void release(void *context) {
@@ -52,7 +53,8 @@ static void enter_session(request *request) {
         return;
     }
     if (!sign_in->is_refresh) {
-        bool replays = sign_in->since != NO_REPLAY && sign_in->since < sign_in->seq;
+        bool replays =
+            sign_in->since != NO_REPLAY && (sign_in->since < sign_in->seq || sign_in->has_forked);
         guest->last_seq = replays ? sign_in->since : sign_in->seq;
         guest->is_behind |= replays;
         guest_install(guest, request->session);
@@ -103,6 +105,7 @@ static void on_inbox(void *context, const reply *reply) {
     sign_in->seq = reply_int(reply_at(reply, 0));
     sign_in->read_seq = reply_int(reply_at(reply, 1));
     sign_in->unread = reply_int(reply_at(reply, 2));
+    sign_in->has_forked = reply_int(reply_at(reply, 6));
     const char *const *id = (const char *const *)&sign_in->identity->subject;
     profiles_fetch(request->app->profiles, id, 1, on_profile, request);
 }
@@ -118,8 +121,9 @@ static void on_confirmed(void *context, struct verdict verdict) {
         if (is_new_guest) {
             guest_go_online(sign_in->guest);
         }
-        redis_send(inbox_since_script(request->app->store, identity->subject, 0, 0), on_inbox,
-                   request);
+        redis_send(
+            inbox_since_script(request->app->hub, identity->subject, MAX_OF(sign_in->since, 0), 0),
+            on_inbox, request);
     } else if (is_new_guest && identity->grant && identity->grant->alerts) {
         watchers_add_alerts(sign_in->guest, identity->grant, request, finish_without_user);
     } else {

@@ -26,6 +26,7 @@ struct hub {
     bool is_feed_live;
     char *incarnation;   // Redis's, when last looked at
     int64_t failover_ms; // when it was last found changed, or 0
+    timer *lookout;      // looks at it
     map topics;
     size_t users_online;
     buffer scratch; // for an event on its way to connections
@@ -80,7 +81,7 @@ void turn_enqueue(struct turn **queue, struct turn *turn, topic *topic, int64_t 
 topic *turn_take_due(struct turn **queue, int64_t now_ms);
 
 // Whether a primary has lately restarted or failed over.
-bool hub_has_seen_failover(hub *hub);
+bool hub_has_seen_failover(const hub *hub);
 
 // For hub.c.
 void topic_set_live(topic *topic, bool has_missed);

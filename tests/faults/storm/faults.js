@@ -105,6 +105,12 @@ const onCluster = {
   handOver: async (scene) => handOver(scene.stage.redis, await somePrimary(scene)),
 };
 
+export const BRING_NEW_PRIMARY = new Set([
+  ...Object.keys(withReplicas),
+  "restartRedis",
+  "handOver",
+]);
+
 export const FAULTS = {
   single: anywhere,
   sentinel: { ...withReplicas, ...anywhere },

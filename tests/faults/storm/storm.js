@@ -1,9 +1,10 @@
 // A run is a series of rounds: load, a fault under that load, recovery, and an audit.
+import assert from "node:assert/strict";
 import { waitFor } from "../../support/harness.js";
 import { Random } from "../../support/random.js";
 import { audit } from "./audit.js";
 import { Crowd } from "./crowd.js";
-import { FAULTS } from "./faults.js";
+import { BRING_NEW_PRIMARY, FAULTS } from "./faults.js";
 import { Stage } from "./stage.js";
 
 export class Storm {
@@ -42,6 +43,9 @@ export class Storm {
       await crowd.stop();
     }
     await audit(crowd, stage.store);
+    // No inbox overflows in a round, so only a new primary is a cause for a gap.
+    this.hasNewPrimary ||= BRING_NEW_PRIMARY.has(fault);
+    assert.ok(this.hasNewPrimary || this.tally.gaps === 0, "a client got a needless gap");
     crowd.ledger.isRisky = false;
     crowd.maySocketsClose = false;
   }
