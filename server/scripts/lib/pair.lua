@@ -116,6 +116,9 @@ function pair.decide(change, this)
     local refusal = actor_refusal(change, this.me)
     if refusal then
       return refusal
+    elseif not store.is_cluster and not account.open(change.target).is_live then
+      -- Its edges only wait to be erased, and no webhook may follow its `delete`.
+      return outcome.UNCHANGED
     end
   end
   local at = change.is_import and change.detail ~= "0" and change.detail or store.now_ms_text
