@@ -11,7 +11,7 @@
 #define CELL_DIGITS_MAX 32
 
 // Adds the text as one field: quoted if need be, and behind an apostrophe if a spreadsheet would
-// take it for a formula. NULL is an empty field.
+// take it for a formula, or cell_read_text for no value. NULL is an empty field.
 void cell_add_text(buffer *out, const char *text);
 // As cell_add_text, but also guards an id that cell_read_id would take for a damaged number.
 void cell_add_id(buffer *out, const char *id);
@@ -20,7 +20,8 @@ void cell_add_names(buffer *out, struct text_list names);
 // In a form that cell_read_time reads back exactly.
 void cell_add_time(buffer *out, int64_t ms);
 
-// Undoes the guard of cell_add_text, and leaves any other apostrophe.
+// Undoes the guard of cell_add_text, and leaves any other apostrophe. A database's NULL or \N is
+// "".
 const char *cell_read_text(const char *cell);
 // Returns NULL and sets `id`, or says what is wrong with the cell, as in "is empty".
 const char *cell_read_id(const char *cell, const char **id);

@@ -18,6 +18,15 @@ static bool is_formula(const char *text) {
     return first && strchr("=+-@\t\r\n", first);
 }
 
+// How databases write that there is no value. "Null" is a surname.
+static bool is_null(const char *text) {
+    return strcmp(text, "NULL") == 0 || strcmp(text, "\\N") == 0;
+}
+
+static bool text_needs_guard(const char *text) {
+    return is_formula(text) || is_null(past_guards(text));
+}
+
 static size_t group_mark_length(const char *text) {
     static const char *const marks[] = {",", ".", " ", "'", "\u00A0", "\u202F"};
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
@@ -107,7 +116,7 @@ static void add_field(buffer *out, const char *text, bool is_guarded) {
 
 void cell_add_text(buffer *out, const char *text) {
     if (text) {
-        add_field(out, text, is_formula(text));
+        add_field(out, text, text_needs_guard(text));
     }
 }
 
@@ -150,7 +159,10 @@ struct text_list cell_read_names(arena *arena, const char *cell) {
 }
 
 const char *cell_read_text(const char *cell) {
-    return cell[0] == GUARD && is_formula(cell) ? cell + 1 : cell;
+    if (is_null(cell)) {
+        return "";
+    }
+    return cell[0] == GUARD && text_needs_guard(cell) ? cell + 1 : cell;
 }
 
 const char *cell_read_id(const char *cell, const char **id) {

@@ -127,7 +127,7 @@ static bool read_calendar(const char *cell, enum date_order order, int64_t *ms) 
 
 enum time_reading cell_read_time(const char *cell, enum date_order order, int64_t *ms) {
     *ms = 0;
-    if (!*cell || strcasecmp(cell, "null") == 0 || strcmp(cell, "\\N") == 0) {
+    if (!*cell_read_text(cell) || strcasecmp(cell, "null") == 0) {
         return TIME_ABSENT;
     }
     // 1.706.779.800 is one number, but a single mark may be a decimal point.
