@@ -21,6 +21,8 @@ struct field {
     enum field_type type;
     // Headers that mean this field, in lower case without punctuation, best first.
     const char *spellings;
+    // Those that may also mean something else, as "source" does. Or NULL.
+    const char *vague_spellings;
 };
 
 struct layout {

@@ -142,6 +142,108 @@ static void text_tables_need_names(void **state) {
     assert_reads(&user_layout, "User ID\n7\n", NULL, "7>@0 ");
 }
 
+static void a_vague_name_never_beats_an_id_column(void **state) {
+    (void)state;
+    static const char *const cases[][3] = {
+        {"user_id,following_id,source,created_at\n7,42,web,2024-02-01\n", "~be the follower"},
+        {"user_id,target_id,source\n7,42,web\n", "~be the follower"},
+        {"user_id,friend_id,source\n7,42,web\n", "~be the follower"},
+        {"owner_id,following_id,source\n7,42,web\n", "~be the follower"},
+        {"user_id,follower_id,target\n7,42,feed\n", "~be the followed"},
+        {"user_id,following_id,source\n1,2,web\n3,1,app\n", UNTIMED, "follower,followed,-"},
+        {"edge_id,source,target\n7,1,2\n8,3,1\n", UNTIMED},
+        {"id,account_id,target_account_id\n7,1,2\n8,3,1\n", UNTIMED},
+        {"user_id,follower_id,followed_id\n7,1,2\n8,3,1\n", UNTIMED},
+    };
+    assert_follows(cases, COUNT_OF(cases));
+    assert_reads(&relation_find("blocks")->layout, "user_id,blocked_id,source\n7,42,web\n", NULL,
+                 "~be the blocker");
+}
+
+static void an_unknown_header_is_no_follow(void **state) {
+    (void)state;
+    static const char *const cases[][3] = {
+        {"followee_email,follower_email\na@x.io,b@x.io\n", "~line 1 looks like a header"},
+        {"followed_name,follower_name\nada,bob\n", "~--columns"},
+        {"FolloweeHandle,FollowerHandle\nada,bob\n", "~--columns"},
+        {"followeelogin,followerlogin\nada,bob\n", "~--columns"},
+        {"recipient_email,sender_email\na@x.io,b@x.io\n", "~--columns"},
+        {"key_of_followed,key_of_follower\nada,bob\n", "~--columns"},
+        {"# followee_email,follower_email\nada,bob\n", "~--columns"},
+        {"Acme, May 2024\nfollowee_email,follower_email\nada,bob\n", "~line 2 looks like"},
+        {"followee_email,follower_email\nada,bob\n", "bob>ada@0 ", "followed,follower"},
+        {"follower_id,followed_id,follower_name\n1,2,Ada\n3,1,Cy\n", UNTIMED},
+        {"fan_1,leader_2\n", "fan_1>leader_2@0 "},
+        {"from@x.name,to@x.email\n", "from@x.name>to@x.email@0 "},
+    };
+    assert_follows(cases, COUNT_OF(cases));
+}
+
+static void a_row_is_not_taken_for_the_header(void **state) {
+    (void)state;
+    static const char *const cases[][3] = {
+        {"1,ada,admin\n2,bob,user\n3,cy,user\n", "1>ada@0 2>bob@0 3>cy@0 ", "id,username,-"},
+        {"a,ada,user\nb,nick,user\n", "a>ada@0 b>nick@0 ", "id,username,-"},
+        {"1,ada,admin\n2,bob,user\n3,cy,user\n", "~no header"},
+        {"a,ada,admin\nb,bob,user\nc,cy,user\n", "~line 2 may be the header or a row"},
+        {"key,login,name\na,ada,Ada\n", "a>ada@0 ", "id,username,name"},
+        {"id,key\nx,a\n", "a>@0 ", "-,id"},
+        {"Members\nid,login\n1,ada\n", "1>ada@0 ", "id,username"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_reads(&user_layout, cases[i][0], cases[i][2], cases[i][1]);
+    }
+    static const char *const follows[][3] = {
+        {"ada,bob\nfan,leader\ncy,bob\n", "~line 2 may be the header or a row"},
+        {"ada,bob,friend\n", "ada>bob@0 ", "follower,followed,-"},
+        {"Rows,2\nfrom,to\n1,2\n3,1\n", UNTIMED},
+    };
+    assert_follows(follows, COUNT_OF(follows));
+    assert_reads(&book_layout, "Emma,Austen\nTitle,Ada\n", "title,authors", "~header or a row");
+}
+
+static void rows_that_may_not_count_stop_the_import(void **state) {
+    (void)state;
+    static const char *const cases[][3] = {
+        {"from,to,status\n1,2,accepted\n3,1,pending\n", "~line 3 has \"pending\" in column 3"},
+        {"from,to,Follow State\n1,2,0\n", "~(\"Follow State\")"},
+        {"from,to,status\n1,2,blocked\n", "~--columns"},
+        {"from,to,is_approved\n1,2,true\n3,1,false\n", "~line 3"},
+        {"from,to,time,accepted_at\n1,2,,NULL\n", "~accepted_at"},
+        {"from,to,time,deleted_at\n1,2,,\n3,1,,2024-02-01\n", "~deleted_at"},
+        {"from,to,status_id\n1,2,2\n", "~status_id"},
+        {"from,to,request_accepted\n1,2,no\n", "~request_accepted"},
+        {"from,to,pending\n1,2,yes\n", "~pending", "follower,followed"},
+        {"from,to,blocked\n1,2,t\n", "~blocked"},
+        {"1,2,accepted\n3,1,pending\n", "~line 2 has \"pending\" in column 3"},
+        {"from,to,status\n1,2,pending\n", "~status", "follower,followed"},
+        {"from,to,status\n1,2,pending\n3,1,x\n", UNTIMED, "follower,followed,-"},
+        {"from,to,status,accepted,deleted_at\n1,2,Active,1,\\N\n3,1,following,yes,\n", UNTIMED},
+    };
+    assert_follows(cases, COUNT_OF(cases));
+    const struct layout *blocks = &relation_find("blocks")->layout;
+    assert_reads(blocks, "from,to,active\n1,2,0\n", NULL, "~active");
+    assert_reads(blocks, "from,to,status,is_blocked\n1,2,blocked,1\n", NULL, "1>2@0 ");
+    assert_reads(&user_layout, "id,deleted_at\n1,2024-02-01\n", NULL, "~deleted_at");
+    assert_reads(&user_layout, "id,state\n1,Ohio\n", NULL, "1>@0 ");
+}
+
+static void a_control_character_is_text(void **state) {
+    (void)state;
+    assert_reads(&user_layout, "id,username\n1,a\x01z\n", NULL, "1>a\x01z@0 ");
+    static const char image[] = "\x89PNG\r\n\x1A\n\0\0\0\rIHDR";
+    char *found = read_as(&user_layout, image, sizeof image, NULL);
+    assert_non_null(strstr(found, "binary data"));
+    free(found);
+}
+
+static void a_title_may_start_with_a_hash(void **state) {
+    (void)state;
+    assert_reads(&book_layout, "#Girlboss,Sophia\n# note\nEmma,Jane\n#1 Fan,Ada\n", "title,authors",
+                 "#Girlboss>Sophia@0 Emma>Jane@0 #1 Fan>Ada@0 ");
+    assert_reads(&book_layout, "#1 Fan;Ada\n", "title,authors", "#1 Fan>Ada@0 ");
+}
+
 static void reads_times_exactly(void **state) {
     (void)state;
     static const char *const same[] = {
@@ -209,6 +311,12 @@ int main(void) {
         cmocka_unit_test(refuses_to_guess),
         cmocka_unit_test(rejects_single_rows_by_line),
         cmocka_unit_test(text_tables_need_names),
+        cmocka_unit_test(a_vague_name_never_beats_an_id_column),
+        cmocka_unit_test(an_unknown_header_is_no_follow),
+        cmocka_unit_test(a_row_is_not_taken_for_the_header),
+        cmocka_unit_test(rows_that_may_not_count_stop_the_import),
+        cmocka_unit_test(a_control_character_is_text),
+        cmocka_unit_test(a_title_may_start_with_a_hash),
         cmocka_unit_test(reads_times_exactly),
         cmocka_unit_test(whatever_is_written_is_read_back),
     };

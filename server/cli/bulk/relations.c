@@ -7,22 +7,22 @@
     "insertedat date datetime at since when ts epoch unixtime timems timestampms createdatms "
 
 static const struct field follow_fields[] = {
-    {"follower", FIELD_ID, "follower subscriber fan followedby " FROM},
-    {"followed", FIELD_ID, "followed followee following followable leader subscribedto " TO},
+    {"follower", FIELD_ID, "follower subscriber fan followedby", FROM},
+    {"followed", FIELD_ID, "followed followee following followable leader subscribedto", TO},
     {"time", FIELD_TIME, TIME "followedat followedon followedsince followtime followdate"},
     {"requested", FIELD_TEXT, "requested isrequested pending ispending"},
     {"library_name", FIELD_TEXT, "libraryname"},
 };
 
 static const struct field block_fields[] = {
-    {"blocker", FIELD_ID, "blocker blockedby " FROM},
-    {"blocked", FIELD_ID, "blocked blockee " TO},
+    {"blocker", FIELD_ID, "blocker blockedby", FROM},
+    {"blocked", FIELD_ID, "blocked blockee", TO},
     {"time", FIELD_TIME, TIME "blockedat blockedon"},
 };
 
 static const struct field mute_fields[] = {
-    {"muter", FIELD_ID, "muter mutedby " FROM},
-    {"muted", FIELD_ID, "muted mutee " TO},
+    {"muter", FIELD_ID, "muter mutedby", FROM},
+    {"muted", FIELD_ID, "muted mutee", TO},
     {"time", FIELD_TIME, TIME "mutedat mutedon"},
 };
 

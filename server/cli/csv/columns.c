@@ -1,61 +1,23 @@
 #include "columns.h"
 
-#include <ctype.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
 
-#define WORD_MAX 48
-#define NO_MATCH INT_MAX
+#include "words.h"
 
+#define ID_ENDINGS "id uid uuid user userid account accountid nodeid profileid node"
+// What a column may hold in place of an id.
+#define ALIASES "email name username handle login screenname nickname slug"
 // Beside a column whose role is plain, such a one has the other role: user_id,follower_id.
 #define EITHER_SIDE "user account uid profile member person"
 #define NO_SIDE                                                                                    \
     "id name username friend other contact peer left right first second node follows followers "   \
     "fans friends users"
 
-struct word {
-    char text[WORD_MAX];
-};
-
-// "Created At (UTC)" is "createdat".
-static struct word simplify(const char *name) {
-    struct word word = {0};
-    size_t length = 0;
-    for (; *name && *name != '(' && *name != '[' && length + 1 < WORD_MAX; name++) {
-        if (isalnum((unsigned char)*name)) {
-            word.text[length++] = (char)tolower((unsigned char)*name);
-        }
-    }
-    return word;
-}
-
-static bool is_id_ending(const char *ending) {
-    static const char *const endings[] = {"id",      "uid",       "uuid",   "user",      "userid",
-                                          "account", "accountid", "nodeid", "profileid", "node"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        if (strcmp(ending, endings[i]) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// The place of the word among the spellings, or NO_MATCH.
-static int find_spelling(const char *spellings, const char *word, bool is_id) {
-    for (int place = 0; *spellings; place++) {
-        size_t length = strcspn(spellings, " ");
-        if (strncmp(word, spellings, length) == 0 &&
-            (!word[length] || (is_id && is_id_ending(word + length)))) {
-            return place;
-        }
-        spellings += length + strspn(spellings + length, " ");
-    }
-    return NO_MATCH;
-}
-
 static int match(const struct field *field, const char *name) {
-    return find_spelling(field->spellings, simplify(name).text, field->type == FIELD_ID);
+    const char *endings = field->type == FIELD_ID ? ID_ENDINGS : NULL;
+    return MIN_OF(words_rank(name, field->spellings, endings),
+                  words_rank(name, field->vague_spellings, endings));
 }
 
 struct columns columns_none(void) {
@@ -87,6 +49,30 @@ static void place_field(const struct field *field, const struct row *header, siz
     columns->found += best != NO_MATCH;
 }
 
+// In user_id,following_id,source the follower is not the source. So a vague name is in doubt beside
+// an unread column for either side; and on its own, as "source" is without "target", beside any
+// that could hold ids.
+static bool is_in_doubt(const struct layout *layout, const struct row *header,
+                        const struct columns *columns, size_t side) {
+    const char *name = row_cell(header, columns->of_field[side]);
+    const char *vague = layout->fields[side].vague_spellings;
+    if (!words_match(name, vague, ID_ENDINGS)) {
+        return false;
+    }
+    bool is_on_its_own =
+        words_match(name, vague, NULL) && !words_match(row_cell(header, columns->of_field[!side]),
+                                                       layout->fields[!side].vague_spellings, NULL);
+    for (size_t column = 0; column < header->count; column++) {
+        const char *other = header->cells[column];
+        if (!columns_field(layout, columns, column) &&
+            (words_match(other, EITHER_SIDE, ID_ENDINGS) ||
+             (is_on_its_own && columns_is_header_word(layout, other)))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 struct columns columns_from_header(const struct layout *layout, const struct row *header) {
     struct columns columns = columns_none();
     for (size_t i = 0; i < layout->count; i++) {
@@ -99,6 +85,10 @@ struct columns columns_from_header(const struct layout *layout, const struct row
         const struct field other = {.type = FIELD_ID, .spellings = EITHER_SIDE};
         place_field(&other, header, &columns.of_field[side], &columns);
         columns.repeated = columns.repeated == &other ? &layout->fields[side] : repeated;
+    }
+    for (size_t side = 0; layout->is_pairs && side < 2 && !columns.repeated; side++) {
+        columns.repeated =
+            is_in_doubt(layout, header, &columns, side) ? &layout->fields[side] : NULL;
     }
     return columns;
 }
@@ -132,6 +122,7 @@ bool columns_from_option(const struct layout *layout, const char *option, struct
         const char *name = strsep(&rest, ",");
         is_valid =
             !name[strspn(name, "-_ ")] || name_column(layout, name, column, columns, message);
+        columns->listed++;
     }
     free(names);
     const struct field *missing = is_valid ? columns_missing(layout, columns) : NULL;
@@ -144,21 +135,33 @@ bool columns_from_option(const struct layout *layout, const char *option, struct
 const struct field *columns_missing(const struct layout *layout, const struct columns *columns) {
     for (size_t i = 0; i < layout->count; i++) {
         const struct field *field = &layout->fields[i];
-        if ((field->type == FIELD_ID || field->type == FIELD_NAME) &&
-            columns->of_field[i] == NO_COLUMN) {
+        if (field_is_required(field) && columns->of_field[i] == NO_COLUMN) {
             return field;
         }
     }
     return NULL;
 }
 
-bool columns_include(const struct layout *layout, const struct columns *columns, size_t column) {
+const struct field *columns_field(const struct layout *layout, const struct columns *columns,
+                                  size_t column) {
     for (size_t i = 0; i < layout->count; i++) {
         if (columns->of_field[i] == column) {
-            return true;
+            return &layout->fields[i];
         }
     }
-    return false;
+    return NULL;
+}
+
+// Ids such as fan_1 and ada@example.name are made of the same words as headers.
+static bool is_only_words(const char *cell) {
+    return !strpbrk(cell, "0123456789@");
+}
+
+bool columns_mentions(const struct field *field, const char *cell) {
+    return is_only_words(cell) &&
+           (words_include(cell, field->spellings) || words_include(cell, field->vague_spellings) ||
+            words_match(cell, field->spellings, ALIASES) ||
+            words_match(cell, field->vague_spellings, ALIASES));
 }
 
 bool columns_is_header_word(const struct layout *layout, const char *cell) {
@@ -168,9 +171,11 @@ bool columns_is_header_word(const struct layout *layout, const char *cell) {
         }
     }
     const char *ending = cell + strlen(cell) - MIN_OF(strlen(cell), strlen("_id"));
+    // Beside people and books, such a word may be part of a name or a title.
+    bool may_be_alias = layout->is_pairs && is_only_words(cell);
     return strcasecmp(ending, "_id") == 0 || strcasecmp(ending, " id") == 0 ||
-           strcasestr(cell, "_username") ||
-           find_spelling(EITHER_SIDE " " NO_SIDE, simplify(cell).text, true) != NO_MATCH;
+           strcasestr(cell, "_username") || (may_be_alias && words_end_in(cell, ALIASES)) ||
+           words_match(cell, EITHER_SIDE " " NO_SIDE, ID_ENDINGS);
 }
 
 void columns_add_names(buffer *out, const struct layout *layout) {

@@ -17,9 +17,12 @@ static struct row *keep_row(arena *arena, const struct row *row) {
     return copy;
 }
 
-void sample_read(struct sample *sample, FILE *file, char delimiter) {
+void sample_read(struct sample *sample, FILE *file, char delimiter, bool expects_text) {
     *sample = (struct sample){.delimiter = delimiter};
     rows *rows = rows_new(file, delimiter);
+    if (expects_text) {
+        rows_expect_text(rows);
+    }
     arena comment_space = {0};
     const struct row *comment = NULL;
     for (const struct row *row; sample->count + 1 < SAMPLE_ROWS && (row = rows_next(rows));) {

@@ -22,7 +22,8 @@ enum look {
     LOOK_TEXT,
 };
 
-void sample_read(struct sample *sample, FILE *file, char delimiter);
+// For `expects_text`, see rows_expect_text.
+void sample_read(struct sample *sample, FILE *file, char delimiter, bool expects_text);
 void sample_free(struct sample *sample);
 
 enum look cell_look(const char *cell);

@@ -1,9 +1,7 @@
 #include "shape.h"
 
-#include <strings.h>
-
 #include "fanwire/id.h"
-#include "sample.h"
+#include "header.h"
 
 // The first wins a tie.
 #define DELIMITERS ",\t; "
@@ -13,6 +11,8 @@
 
 struct search {
     const struct layout *layout;
+    const struct columns *given; // by --columns, or NULL
+    FILE *file;
     struct sample samples[DELIMITER_COUNT];
     const struct sample *sample; // the one with the right delimiter
     size_t header;               // its row, or NO_ROW
@@ -20,6 +20,18 @@ struct search {
     bool has_unread_columns; // in a file without a header
     buffer *message;
 };
+
+static void read_samples(struct search *search, bool expects_text) {
+    for (size_t i = 0; i < DELIMITER_COUNT; i++) {
+        sample_free(&search->samples[i]);
+        sample_read(&search->samples[i], search->file, DELIMITERS[i], expects_text);
+    }
+}
+
+static struct candidate candidate_at(const struct search *search, const struct sample *sample,
+                                     size_t index) {
+    return (struct candidate){search->layout, search->given, sample, index};
+}
 
 // Finds the row that names every required field and most of the others, under any delimiter.
 static void find_named_header(struct search *search) {
@@ -29,15 +41,11 @@ static void find_named_header(struct search *search) {
             if (i >= sample->count) {
                 continue;
             }
-            const struct row *row = sample->rows[i];
-            struct columns columns = columns_from_header(search->layout, row);
-            // A sentence such as "from Ada to Bob" is no header.
-            bool may_be_prose = row->is_comment || sample->delimiter == ' ';
-            bool fits = row->is_comment ? i == 0 && row->count == sample_width(sample, 1)
-                                        : row->count <= sample_width(sample, i + 1);
-            if ((!may_be_prose || fits || sample->count == 1) &&
-                columns.found > search->columns.found &&
-                !columns_missing(search->layout, &columns)) {
+            struct columns columns = columns_from_header(search->layout, sample->rows[i]);
+            struct candidate candidate = candidate_at(search, sample, i);
+            if (columns.found > search->columns.found &&
+                !columns_missing(search->layout, &columns) &&
+                header_is_named(&candidate, &columns)) {
                 search->sample = sample;
                 search->header = i;
                 search->columns = columns;
@@ -76,56 +84,32 @@ static void choose_delimiter(struct search *search) {
     }
 }
 
-// "user1,user2" or "node_a,node_b", unless the ids below are spelled like that too.
-static bool is_numbered_header(const struct sample *sample, size_t index) {
-    static const char *const stems[] = {"user", "id", "node", "col", "field", "person", "account"};
-    const struct row *row = sample->rows[index];
-    for (size_t i = 0; i < COUNT_OF(stems) && index + 1 < sample->count; i++) {
-        size_t length = strlen(stems[i]);
-        bool is_header = strncasecmp(row_cell(row, 0), stems[i], length) == 0 &&
-                         strncasecmp(row_cell(row, 1), stems[i], length) == 0 &&
-                         strchr("1aA", row->cells[0][strlen(row->cells[0]) - 1]) &&
-                         strchr("2bB", row->cells[1][strlen(row->cells[1]) - 1]);
-        for (size_t at = index + 1; is_header && at < sample->count; at++) {
-            is_header = strncasecmp(row_cell(sample->rows[at], 0), stems[i], length) != 0 &&
-                        strncasecmp(row_cell(sample->rows[at], 1), stems[i], length) != 0;
-        }
-        if (is_header) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// A header has no numbers, and either words that headers use, or words above numbers.
-static bool looks_like_header(const struct search *search, size_t index) {
-    const struct row *row = search->sample->rows[index];
-    bool has_sign = is_numbered_header(search->sample, index);
-    size_t words_above_numbers = 0;
-    for (size_t column = 0; column < row->count; column++) {
-        enum look look = cell_look(row->cells[column]);
-        if (look == LOOK_TIME || look == LOOK_NUMBER) {
-            return false;
-        }
-        if (look != LOOK_EMPTY) {
-            enum look below = sample_look(search->sample, index + 1, column);
-            has_sign = has_sign || below == LOOK_TIME ||
-                       columns_is_header_word(search->layout, row->cells[column]);
-            words_above_numbers += below == LOOK_NUMBER;
-        }
-    }
-    return has_sign || words_above_numbers >= MIN_OF(row->count, 2);
-}
-
 // A header whose names mean nothing to us can only be the first row that is as wide as the data.
 static void find_other_header(struct search *search) {
     const struct sample *sample = search->sample;
+    bool is_first = true;
     for (size_t i = 0; i < MIN_OF(sample->count, TITLE_ROWS_MAX); i++) {
-        if (!sample->rows[i]->is_comment && sample->rows[i]->count > 1) {
-            search->header = looks_like_header(search, i) ? i : NO_ROW;
+        struct candidate candidate = candidate_at(search, sample, i);
+        if (header_has_sides(&candidate)) {
+            search->header = i;
             return;
         }
+        if (is_first && !sample->rows[i]->is_comment && sample->rows[i]->count > 1) {
+            search->header = header_is_likely(&candidate) ? i : NO_ROW;
+            is_first = false;
+        }
     }
+}
+
+static bool require_only_titles_above(const struct search *search) {
+    struct candidate candidate = candidate_at(search, search->sample, search->header);
+    if (!header_follows_data(&candidate)) {
+        return true;
+    }
+    buffer_printf(search->message,
+                  "line %lld may be the header or a row; start the file with its header",
+                  (long long)search->sample->rows[search->header]->line);
+    return false;
 }
 
 static bool ask_for_columns(const struct search *search) {
@@ -145,7 +129,7 @@ static bool require_no_stray_time(const struct search *search) {
         return true;
     }
     for (size_t column = 0; column < sample_width(search->sample, search->header); column++) {
-        if (!columns_include(search->layout, &search->columns, column) &&
+        if (!columns_field(search->layout, &search->columns, column) &&
             !columns_is_header_word(search->layout, row_cell(header, column)) &&
             sample_look(search->sample, search->header + 1, column) == LOOK_TIME) {
             buffer_printf(search->message,
@@ -198,19 +182,26 @@ static bool place_by_position(struct search *search) {
     return true;
 }
 
-static bool settle_columns(struct search *search, const struct columns *given) {
+static bool settle_columns(struct search *search) {
+    read_samples(search, false);
     find_named_header(search);
-    if (given) {
-        search->columns = *given;
+    if (search->given) {
+        search->columns = *search->given;
     } else {
         search->columns.of_field[0] = 0;
         search->columns.of_field[1] = 1;
     }
     if (search->header == NO_ROW) {
+        if (layout_starts_with_text(search->layout)) {
+            read_samples(search, true);
+        }
         choose_delimiter(search);
         find_other_header(search);
     }
-    if (given || search->sample->count == 0) {
+    if (search->header != NO_ROW && !require_only_titles_above(search)) {
+        return false;
+    }
+    if (search->given || search->sample->count == 0) {
         return true;
     }
     if (search->header != NO_ROW) {
@@ -240,7 +231,7 @@ static void note_what_is_skipped(const struct search *search) {
     size_t unused = 0;
     for (size_t column = 0; column < header->count; column++) {
         const char *name = header->cells[column];
-        if (*name && !columns_include(search->layout, &search->columns, column)) {
+        if (*name && !columns_field(search->layout, &search->columns, column)) {
             buffer_printf(search->message, "%s%.*s",
                           unused++ ? ", " : "columns not read: ", (int)strcspn(name, "\r\n"), name);
         }
@@ -254,13 +245,16 @@ bool shape_find(FILE *file, const struct layout *layout, const char *option, str
     if (option && !columns_from_option(layout, option, &given, message)) {
         return false;
     }
-    struct search search = {
-        .layout = layout, .header = NO_ROW, .columns = columns_none(), .message = message};
-    for (size_t i = 0; i < DELIMITER_COUNT; i++) {
-        sample_read(&search.samples[i], file, DELIMITERS[i]);
-    }
-    bool is_found = settle_columns(&search, option ? &given : NULL);
-    *shape = (struct shape){.delimiter = search.sample->delimiter, .columns = search.columns};
+    struct search search = {.layout = layout,
+                            .given = option ? &given : NULL,
+                            .file = file,
+                            .header = NO_ROW,
+                            .columns = columns_none(),
+                            .message = message};
+    bool is_found = settle_columns(&search);
+    *shape = (struct shape){.delimiter = search.sample->delimiter,
+                            .width = sample_width(search.sample, 0),
+                            .columns = search.columns};
     if (is_found && search.header != NO_ROW) {
         shape->header_line = search.sample->rows[search.header]->line;
         note_what_is_skipped(&search);

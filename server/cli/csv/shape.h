@@ -6,6 +6,7 @@
 struct shape {
     char delimiter;
     int64_t header_line; // the data follows it; 0 if there is no header
+    size_t width;        // of the first rows
     struct columns columns;
 };
 

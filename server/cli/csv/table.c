@@ -5,6 +5,7 @@
 #include "fanwire/arena.h"
 #include "fanwire/cell.h"
 #include "shape.h"
+#include "standing.h"
 
 #define WRITE_ISO "write times as 2024-02-01T09:30:00Z, or as epoch seconds with every digit"
 
@@ -16,10 +17,11 @@ struct table {
     enum date_order date_order;
     int64_t record_count;
     size_t width;           // of the latest row
-    int64_t commented_line; // the first comment that may be a row whose id starts with #
+    int64_t commented_line; // the first comment that may be a row that starts with #
 
     arena header_space;
     struct row header;
+    struct standing standing;
     rows *rows;
     struct record record;
     buffer problem;
@@ -58,7 +60,8 @@ static bool require_text(FILE *file, buffer *message) {
             return false;
         }
     }
-    if (strcspn(start, "\x01\x02\x03\x04\x05\x06\x0E\x0F\x10\x11") < length) {
+    // Any other control character may be part of a name.
+    if (strlen(start) < length) {
         buffer_add_text(message,
                         "this is not CSV text: it holds binary data; save it as CSV UTF-8");
         return false;
@@ -83,13 +86,19 @@ static bool repeats_header(const table *table, const struct row *row) {
     return is_same;
 }
 
+static void start_data(table *table, size_t width) {
+    table->width = width;
+    if (layout_starts_with_text(table->layout)) {
+        rows_expect_text(table->rows);
+    }
+    standing_watch(&table->standing, table->layout, &table->shape.columns, &table->header);
+}
+
 static const struct row *next_data_row(table *table) {
     for (const struct row *row; (row = rows_next(table->rows));) {
         if (row->line == table->shape.header_line) {
             keep_header(table, row);
-            if (table->layout->fields[0].type != FIELD_ID) {
-                rows_expect_text(table->rows);
-            }
+            start_data(table, row->count);
         } else if (row->line > table->shape.header_line && !row->is_comment &&
                    !repeats_header(table, row)) {
             table->width = row->count;
@@ -104,6 +113,9 @@ static const struct row *next_data_row(table *table) {
 static void start_reading(table *table) {
     rows_free(table->rows);
     table->rows = rows_new(table->file, table->shape.delimiter);
+    if (table->shape.header_line == 0) {
+        start_data(table, table->shape.width);
+    }
 }
 
 static bool survey_time(const struct row *row, const char *cell, struct order_evidence *evidence,
@@ -134,7 +146,8 @@ static bool survey(table *table, buffer *message) {
     bool is_sound = true;
     start_reading(table);
     for (const struct row *row; is_sound && (row = next_data_row(table)); table->record_count++) {
-        is_sound = survey_time(row, row_cell(row, table->time_column), &evidence, message);
+        is_sound = standing_check(&table->standing, row, message) &&
+                   survey_time(row, row_cell(row, table->time_column), &evidence, message);
     }
     const char *problem = rows_problem(table->rows);
     if (evidence.is_proven[DATE_DAY_FIRST] != evidence.is_proven[DATE_MONTH_FIRST]) {
@@ -167,9 +180,10 @@ table *table_open(FILE *file, const struct layout *layout, const char *columns, 
         return NULL;
     }
     if (table->commented_line) {
-        buffer_printf(message,
-                      "lines such as %lld are taken as comments; quote an id that starts with #\n",
-                      (long long)table->commented_line);
+        buffer_printf(
+            message,
+            "lines such as %lld are taken as comments; if they are rows, quote the first cell\n",
+            (long long)table->commented_line);
     }
     start_reading(table);
     return table;
