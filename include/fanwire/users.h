@@ -38,6 +38,9 @@ struct user_change {
     // An import's `created` for a new user, where 0 is now. With SOURCE_CLAIMS, when the token was
     // issued. With SOURCE_FETCH, the user's `refreshed` from before the backend was asked.
     int64_t stamp;
+    // With SOURCE_PUT, the pins (scripts/lib/profile.lua) that the user had in another store: each
+    // field keeps the rank that it had there. NULL pins every field that is given.
+    const char *pins;
 };
 
 // A field that one source has set is left alone by the weaker ones.

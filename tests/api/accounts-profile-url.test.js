@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { after, before, beforeEach, describe, it } from "node:test";
 import { Webhook } from "standardwebhooks";
 import { SIGNING_SECRET, startMock } from "../support/app-mock.js";
-import { eventually, waitFor } from "../support/harness.js";
+import { eventually, openStore, runCommand, waitFor } from "../support/harness.js";
 import { times, useScene } from "../support/scene.js";
+import { importText, summaryOf } from "../support/stored.js";
 
 describe("--profile-url", () => {
   const known = new Map();
@@ -46,6 +47,17 @@ describe("--profile-url", () => {
     beforeAnswering = () => held;
     return release;
   }
+
+  it("keeps its rank over a username through export and import", async () => {
+    const [id] = await scene.crowd(1);
+    known.set(id, { username: `fetched-${id}` });
+    await eventually(async () => assert.equal((await profileOf(id)).username, `fetched-${id}`));
+    const [store, copy] = [scene.server.store, await openStore()];
+    const { stdout } = await runCommand(["export", "users"], { store });
+    summaryOf(await importText(copy, "users", stdout));
+    const pinsIn = ({ command, prefix }) => command("HGET", `${prefix}:{${id}}:user`, "pinned");
+    assert.deepEqual([await pinsIn(store), await pinsIn(copy)], ["f", "f"]);
+  });
 
   it("makes one request for many misses, and keeps the answers for a day from use", async () => {
     const { star, fans } = await starWithFans(120);

@@ -13,6 +13,11 @@ before(async () => {
   await call("put_user", { user: "ada", username: "Ada", name: '=HYPERLINK("x")', data: { a: 1 } });
   await call("put_user", { user: "bob", name: '\'tis; "Bob", Jr.', surname: "@b", private: true });
   await call("put_user", { user: "cy", name: "Çy 🎉", avatar: "https://example.com/c.png" });
+  await call("put_user", { user: "nil", username: "NULL", name: "\\N", surname: "'NULL" });
+  await call("put_user", { user: "nil", avatar: null });
+  await call("put_user", { user: "ctl", name: "a\x01b" });
+  await server.signIn("jo", { claims: { name: "Jo", preferred_username: "jo" } });
+  await call("put_user", { user: "jo", surname: "March" });
   for (const user of ["dee", "eve", "gone", ...ODD_IDS]) {
     await call("put_user", { user });
     await call("follow", { as: user, user: "ada" });
@@ -30,6 +35,7 @@ before(async () => {
   };
   const { authors } = await call("book", { book: (await call("put_book", book)).id });
   await call("put_book", { title: "#1", authors: [], topics: [] });
+  await call("put_book", { title: "NULL", authors: [], topics: ["NULL"], description: "\\N" });
   for (const [method, as, user] of [
     ["follow", "ada", authors[0].id],
     ["follow", "ada", "dee"],
@@ -71,7 +77,7 @@ test("export then import gives the same people, lists and books", async () => {
   const people = async (store) => {
     const kept = /^{(?!gone|author|topic).*}:(user|follow|fans|mutual|requests|sent|block|mute)/;
     const keys = Object.entries(await dumpStore(store)).filter(([key]) => kept.test(key));
-    const bookkeeping = ["seq", "tied", "stale", "pinned", "read"];
+    const bookkeeping = ["seq", "tied", "stale", "read"];
     const json = JSON.stringify(keys, (name, value) =>
       bookkeeping.includes(name) ? undefined : value,
     );
@@ -80,6 +86,15 @@ test("export then import gives the same people, lists and books", async () => {
   assert.deepEqual(await people(copy), await people(server.store));
   assert.match(files.follows, /^ada,author:2,\d+,false,"Semi; Colon\\"$/m);
   assert.match(await exported(copy, "follows"), /^ada,author:1,\d+,false,"Semi; Colon\\"$/m);
+});
+
+test("after export and import, claims still update what they had set", async (t) => {
+  const copy = await startServer();
+  t.after(() => copy.stop());
+  summaryOf(await importText(copy.store, "users", await exported(server.store, "users")));
+  const nameOf = async (id) =>
+    (await (await copy.signIn(id, { claims: { name: "New" } })).call("user")).name;
+  assert.deepEqual([await nameOf("jo"), await nameOf("cy")], ["New", "Çy 🎉"]);
 });
 
 test("export user gives what is held on one person, and nothing that is another's", async () => {

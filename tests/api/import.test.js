@@ -58,6 +58,7 @@ test("a file that is compressed, ambiguous or broken far down changes nothing", 
     ["", /is empty/],
     [gzipSync("1,2\n"), /gzip/],
     ["user_id,friend_id\n1,2\n", /ambiguous.*--columns/],
+    [`from,to,time,status\n${many}a,b,${T},pending\n`, /line 5002 .*"status".*--columns/],
     [`${many}a,b,01/02/2024\n`, /line 5001: the date "01\/02\/2024" is ambiguous/],
   ]) {
     const { code, stderr } = await importText(store, "follows", text);
@@ -151,10 +152,53 @@ test("users are created and updated, and an empty cell changes nothing", async (
   assert.match(real.stderr, /line 3: the username ada is taken/);
   assert.match(real.stderr, /line 7: has 8 columns/);
   assert.deepEqual(await exportLines(store, "users"), [
-    `1,Ada,Augusta,Lovelace,,"{""level"":3}",true,false,${T}`,
-    `2,,Other,,,,false,false,${T}`,
+    `1,Ada,Augusta,Lovelace,,"{""level"":3}",true,false,${T},username name surname data`,
+    `2,,Other,,,,false,false,${T},name`,
   ]);
   await assertConsistent(store);
+});
+
+test("a database's NULL is an empty cell in every column", async () => {
+  for (const none of ["NULL", "\\N"]) {
+    const store = await openStore();
+    const nones = (count) => `,${none}`.repeat(count);
+    for (const [kind, text, line] of [
+      [
+        "users",
+        `id,created,username,name,surname,avatar,data,private\nada,${T}${nones(6)}`,
+        `ada,,,,,,false,false,${T},none`,
+      ],
+      ["books", `title,authors,topics,pages,price,isbn,description\nEmma${nones(6)}`, "Emma,,,,,,"],
+      ["follows", `from,to,time,pending\nada,bob,${T}${nones(1)}`, `ada,bob,${T},false,`],
+    ]) {
+      assert.equal(summaryOf(await importText(store, kind, text)).imported, 1);
+      assert.deepEqual(await exportLines(store, kind), [line]);
+    }
+  }
+});
+
+test("what an import leaves out by choice, it names", async () => {
+  const store = await openStore();
+  const run = (kind, text, columns) => importText(store, kind, text, "--columns", columns);
+  const follows = await run("follows", "from,to,status\n1,2,pending\n", "follower,followed,-");
+  assert.equal(summaryOf(follows).imported, 1);
+  assert.match(follows.stderr, /line 2 has "pending" .* --columns skips/);
+  const books = await run("books", "# 1 Fan,Ada\nEmma,Jane\n", "title,authors");
+  assert.match(books.stderr, /lines such as 1 are taken as comments/);
+});
+
+test("a value that a file does not pin leaves a pinned one alone", async () => {
+  await backend.call("put_user", { user: "pia", name: "Put" });
+  await server.signIn("pia", { claims: { picture: "https://example.com/1.png" } });
+  const text = "id,name,surname,pinned_fields\npia,Claimed,Lee,surname avatar\npat,,,shoe\n";
+  const result = await importText(server.store, "users", text);
+  assert.deepEqual(summaryOf(result), { updated: 1, rejected: 1 });
+  assert.match(result.stderr, /line 3: pinned_fields/);
+  const lines = await exportLines(server.store, "users");
+  assert.match(
+    lines.find((line) => line.startsWith("pia,")),
+    /^pia,,Put,Lee,https.*,name surname$/,
+  );
 });
 
 test("password accounts need the flag, and the id counter stays clear", async (t) => {

@@ -1,11 +1,12 @@
 #include "../bulk/await.h"
+#include "../bulk/pins.h"
 #include "../bulk/walk.h"
 #include "exporters.h"
 #include "fanwire/cell.h"
 #include "fanwire/id.h"
 
 // Asked for after the fields of `enum user_field` up to the password, which is never exported.
-enum { ASKED_CREATED = USER_PASSWORD, ASKED_STATE };
+enum { ASKED_CREATED = USER_PASSWORD, ASKED_PINS, ASKED_STATE };
 
 struct user_export {
     app *app;
@@ -22,6 +23,8 @@ static void add_user(buffer *text, const char *id, const reply *fields) {
     }
     buffer_add_text(text, ",");
     cell_add_time(text, reply_int(reply_at(fields, ASKED_CREATED)));
+    buffer_add_text(text, ",");
+    pins_add_names(text, reply_text(reply_at(fields, ASKED_PINS)));
     buffer_add_text(text, "\n");
 }
 
@@ -39,6 +42,7 @@ static bool write_users(void *context, const char *const *keys, size_t key_count
                 redis_arg(call, user_field_names[field]);
             }
             redis_arg(call, "created");
+            redis_arg(call, "pinned");
             redis_arg(call, "state");
         }
     }
@@ -61,7 +65,7 @@ bool export_users(app *app) {
     for (size_t field = 0; field < USER_PASSWORD; field++) {
         buffer_printf(&export.text, ",%s", user_field_names[field]);
     }
-    buffer_add_text(&export.text, ",created\n");
+    buffer_add_text(&export.text, ",created," PINS_COLUMN "\n");
     store_key pattern = store_account_key(app->store, "*", "user");
     bool succeeded = export_write(&export.text) &&
                      walk_keys(app, app->redis, pattern.text, write_users, &export);

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "../bulk/await.h"
+#include "../bulk/pins.h"
 #include "../bulk/scratch.h"
 #include "fanwire/arena.h"
 #include "fanwire/cell.h"
@@ -9,8 +10,8 @@
 #include "roster.h"
 
 #define USERS_IN_FLIGHT 500
-// After the id come the fields of `enum user_field`, up to the password.
-#define FIRST_FIELD 1
+// After the id come the fields of `enum user_field`, up to the password, and then these.
+enum { FIRST_FIELD = 1, CREATED = FIRST_FIELD + USER_PASSWORD, PINS };
 
 static const struct field user_fields[] = {
     {"id", FIELD_ID, "id user uid uuid account sub"},
@@ -21,9 +22,11 @@ static const struct field user_fields[] = {
     {"data", FIELD_TEXT, "data"},
     {"private", FIELD_TEXT, "private isprivate protected"},
     {"suspended", FIELD_TEXT, "suspended issuspended banned isbanned"},
-    {"created", FIELD_TIME,
-     "created createdat createdon datecreated joined joinedat datejoined registered registeredat "
-     "signupdate insertedat time timestamp"},
+    [CREATED] = {"created", FIELD_TIME,
+                 "created createdat createdon datecreated joined joinedat datejoined registered "
+                 "registeredat "
+                 "signupdate insertedat time timestamp"},
+    [PINS] = {PINS_COLUMN, FIELD_TEXT, "pinnedfields"},
 };
 
 const struct layout user_layout = {user_fields, COUNT_OF(user_fields)};
@@ -54,7 +57,7 @@ static const char *compact_json(arena *arena, const char *text) {
 // An empty cell changes nothing. Returns what is wrong, or NULL.
 static const char *read_field(arena *arena, enum user_field field, const char *cell,
                               const char **value) {
-    if (!cell || !*cell || strcmp(cell, "\\N") == 0) {
+    if (!cell || !*cell) {
         return NULL;
     }
     if (field == USER_PRIVATE || field == USER_SUSPENDED) {
@@ -84,6 +87,12 @@ static void add_user(struct user_import *import, const struct record *record) {
             return;
         }
     }
+    const char *pins = record->cells[PINS];
+    if (pins && *pins && !(change.pins = pins_read_names(&import->arena, pins))) {
+        report_reject(import->report, origin,
+                      PINS_COLUMN " must be none, or names of fields with spaces between them");
+        return;
+    }
     import->lines[import->count] = record->line;
     import->changes[import->count++] = change;
 }
@@ -108,6 +117,7 @@ static void imagine(scratch_set *imagined, const struct user_change *change,
     for (size_t field = 0; field < USER_PASSWORD; field++) {
         buffer_add_json_text(&row, change->fields[field]);
     }
+    buffer_add_json_text(&row, change->pins);
     bool is_new_row = scratch_set_add(imagined, "row", buffer_text(&row));
     if (!scratch_set_add(imagined, "id", change->id)) {
         result->outcome = is_new_row ? USER_CHANGED : USER_UNCHANGED;

@@ -17,7 +17,9 @@ struct item {
     const char *id;
     int64_t stamp;
     const char *handle;
-    const char *fields[USER_FIELD_COUNT]; // as accounts/write takes them
+    // As accounts/write takes them.
+    const char *pins;
+    const char *fields[USER_FIELD_COUNT];
     bool is_claimed;
     bool claim_failed;
 };
@@ -101,6 +103,7 @@ static void write_users(struct writing *writing) {
         batch_arg_int(batch, item->stamp);
         batch_arg(batch, item->handle);
         batch_arg_int(batch, item->claim_failed);
+        batch_arg(batch, item->pins);
         for (int field = 0; field < USER_FIELD_COUNT; field++) {
             batch_arg(batch, item->fields[field]);
         }
@@ -153,6 +156,9 @@ static void claim_usernames(struct writing *writing) {
 }
 
 static const char *mark_given(arena *arena, const char *value) {
+    if (!value) {
+        return "";
+    }
     size_t length = strlen(value);
     char *marked = arena_alloc(arena, length + 2);
     marked[0] = '=';
@@ -161,9 +167,10 @@ static const char *mark_given(arena *arena, const char *value) {
 }
 
 static struct item copy_change(arena *arena, const struct user_change *change) {
-    struct item item = {arena_text(arena, change->id), change->stamp, ""};
+    struct item item = {arena_text(arena, change->id), change->stamp, "",
+                        mark_given(arena, change->pins)};
     for (int field = 0; field < USER_FIELD_COUNT; field++) {
-        item.fields[field] = change->fields[field] ? mark_given(arena, change->fields[field]) : "";
+        item.fields[field] = mark_given(arena, change->fields[field]);
     }
     const char *username = change->fields[USER_USERNAME];
     char *handle = username ? username_handle(username) : NULL;

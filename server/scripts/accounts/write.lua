@@ -2,7 +2,8 @@
 -- username was claimed beforehand, and the indexes are settled afterwards.
 --
 -- Arguments: source, clash, which, spares passwords, is a dry run. Then for each user: id, stamp,
---   handle, whether the claim failed, and FIELDS, each "" to leave it or "=" and its value.
+--   handle, whether the claim failed, the pins that an import carries, and FIELDS. Each of the last
+--   is "" if it is not given, or "=" and its value.
 -- Result for each: {outcome, 1 if the username is taken}. On Cluster, if the indexes must follow,
 --   also the journal's stamp, the old handle, and {created, handle}.
 local account = require("lib.account")
@@ -43,14 +44,27 @@ local function refusal(id, user, stamp)
   end
 end
 
+--- A field that comes from another store keeps the rank that it had there.
+---@param field string
+---@param carried string|false
+---@return string
+local function source_of(field, carried)
+  local letter = profile.pins[field]
+  if not carried or not letter or carried:find(letter) then
+    return source
+  end
+  return field == "username" and carried:find(profile.FETCHED_USERNAME) and "fetch" or "claims"
+end
+
 --- The given fields that this source may set. False removes one.
 ---@param user table
 ---@param values string[]
+---@param carried string|false
 ---@return table<string, string|false>
-local function read_wanted(user, values)
+local function read_wanted(user, values, carried)
   local wanted = {}
   for index, field in ipairs(FIELDS) do
-    if values[index] ~= "" and not profile.is_outranked(user, field, source) then
+    if values[index] ~= "" and not profile.is_outranked(user, field, source_of(field, carried)) then
       wanted[field] = values[index] ~= "=" and values[index]:sub(2)
     end
   end
@@ -68,18 +82,48 @@ local function is_taken(id, handle, claim_failed)
   return (directory.owner(handle) or id) ~= id
 end
 
----@param user table
 ---@param wanted table
-local function add_pins(user, wanted)
-  local pinned = user.pinned or ""
+---@return string
+local function earned_pins(wanted)
+  local letters = ""
   for _, field in ipairs(FIELDS) do
     local letter = source == "put" and profile.pins[field]
       or (source == "fetch" and field == "username" and profile.FETCHED_USERNAME)
-    if letter and wanted[field] ~= nil and not profile.has_pin(user, letter) then
+    if letter and wanted[field] ~= nil then
+      letters = letters .. letter
+    end
+  end
+  return letters
+end
+
+--- A carried pin may hold a field empty, but must not hold a value other than the one it came with.
+---@param user table
+---@param wanted table
+---@param carried string
+---@param is_username_taken boolean
+---@return string
+local function fitting_pins(user, wanted, carried, is_username_taken)
+  for field, letter in pairs(profile.pins) do
+    local is_username = field == "username"
+    if wanted[field] == nil and (user[field] or is_username and is_username_taken) then
+      local unfit = is_username and letter .. profile.FETCHED_USERNAME or letter
+      carried = carried:gsub("[" .. unfit .. "]", "")
+    end
+  end
+  return carried
+end
+
+---@param user table
+---@param letters string
+---@return string|false
+local function add_pins(user, letters)
+  local pinned = user.pinned or ""
+  for letter in letters:gmatch(".") do
+    if not profile.has_pin(user, letter) then
       pinned = pinned .. letter
     end
   end
-  wanted.pinned = pinned ~= "" and pinned
+  return pinned ~= "" and pinned
 end
 
 --- Moves what expires out of `wanted`, into the fetched profile.
@@ -180,13 +224,14 @@ local function apply(id, user, changes, result)
   end
 end
 
-local function write(id, stamp, handle, claim_failed, ...)
+local function write(id, stamp, handle, claim_failed, pins, ...)
   local user = profile.fields(store.key(id, "user"), STORED)
   local refused = refusal(id, user, stamp)
   if refused then
     return { refused, 0 }
   end
-  local wanted, result = read_wanted(user, { ... }), { UNCHANGED, 0 }
+  local carried = pins ~= "" and pins:sub(2)
+  local wanted, result = read_wanted(user, { ... }, carried), { UNCHANGED, 0 }
   if source == "fetch" then
     keep_fetched(id, wanted)
   end
@@ -200,7 +245,8 @@ local function write(id, stamp, handle, claim_failed, ...)
       wanted.username = nil
     end
   end
-  add_pins(user, wanted)
+  local letters = carried and fitting_pins(user, wanted, carried, result[2] == 1)
+  wanted.pinned = add_pins(user, letters or earned_pins(wanted))
   wanted.handle = wanted.username and handle
   if user.state ~= "live" then
     wanted.state = "live"
@@ -210,4 +256,4 @@ local function write(id, stamp, handle, claim_failed, ...)
   return result
 end
 
-return feed.send(store.each(5, 3 + #FIELDS, write))
+return feed.send(store.each(5, 4 + #FIELDS, write))
