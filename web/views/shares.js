@@ -80,6 +80,11 @@ function showShare(app, token) {
       copyField("Wall screen", address(`wall#token=${token}`)),
       copyField("Stream overlay", address(`overlay#token=${token}`)),
       copyField("Counter for your site", embed),
+      h(
+        "p",
+        { class: "quiet" },
+        "For the counter, the server needs --allow-origin with your site's origin.",
+      ),
     ),
   );
 }
