@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { BINARY, ROOT, temporaryFolder } from "../support/harness.js";
+import { BINARY, ROOT, httpRequest, startServer, temporaryFolder } from "../support/harness.js";
 
 const prefix = temporaryFolder();
 const output = (program, ...args) => execFileSync(program, args, { cwd: prefix }).toString();
@@ -18,6 +18,26 @@ test("cmake --install gives a binary, with its man page and completion", () => {
     fanwire("completion", "bash"),
   );
   assert.match(installed("lib/systemd/system/fanwire.service"), /^ExecStart=fanwire serve$/m);
+});
+
+test("the installed binary serves the web client, and a follow", async (t) => {
+  const server = await startServer({ command: [join(prefix, "bin/fanwire")] });
+  t.after(() => server.stop());
+  assert.match((await httpRequest(server.url)).text, /<html/);
+  const [ada, bob] = await Promise.all([server.signIn("ada"), server.signIn("bob")]);
+  await ada.call("follow", { user: "bob" });
+  assert.equal((await bob.next("new_fan")).user.id, "ada");
+});
+
+test("the .deb holds the binary, and depends on what it links and what it runs", () => {
+  output("cpack", "--config", join(dirname(BINARY), "CPackConfig.cmake"), "-B", prefix);
+  const deb = readdirSync(prefix).find((name) => name.endsWith(".deb"));
+  assert.match(output("dpkg-deb", "--contents", deb), /^-rwxr-xr-x .* \.\/usr\/bin\/fanwire$/m);
+  const depends = output("dpkg-deb", "--field", deb, "Depends");
+  const linked = [/\blibwebsockets\d/, /\blibhiredis/, /\blibssl/];
+  for (const name of [...linked, /libwebsockets-evlib-uv/, /redis-server \(>= 5:7/, /adduser/]) {
+    assert.match(depends, name);
+  }
 });
 
 test("the changelog and the npm package have the binary's version", () => {

@@ -18,15 +18,18 @@ function storeEnvironment(store) {
   };
 }
 
-/** Starts the binary. The developer's own FANWIRE_* settings do not reach it. */
-export function spawnFanwire(args, { store, env, input, cwd }) {
+/**
+ * Starts the binary, or a `command` that stands for it. The developer's own FANWIRE_* settings do
+ * not reach it.
+ */
+export function spawnFanwire(args, { store, env, input, cwd, command = [BINARY] }) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("FANWIRE_"));
   const whole = { ...Object.fromEntries(inherited), ...storeEnvironment(store), ...env };
   args.forEach((word) => record("flag", /^--([^=]+)/.exec(word)?.[1]));
   for (const [name, value] of Object.entries(whole)) {
     record("env", name.startsWith("FANWIRE_") && value !== undefined && name);
   }
-  return new Child(BINARY, args, { env: whole, input, cwd });
+  return new Child(command[0], [...command.slice(1), ...args], { env: whole, input, cwd });
 }
 
 export function assertNoSanitizerReport(child) {
@@ -35,7 +38,7 @@ export function assertNoSanitizerReport(child) {
   }
 }
 
-/** Runs a command to its end. Options: `store`, `env`, `input`, `cwd` and `timeout`. */
+/** Runs a command to its end. Options: those of spawnFanwire, and `timeout`. */
 export async function runCommand(args, options = {}) {
   const child = spawnFanwire(args, options);
   const what = () => `"fanwire ${args.join(" ")}" to end. It wrote:\n${child.stderr}`;

@@ -139,8 +139,8 @@ function serveArguments({ flags = [], limits = false, tls = false, workers = 1 }
 
 /**
  * Options: `login` ("jwt" or "password"), `flags` (they replace our own), `env` (undefined unsets),
- * `limits`, `tls`, `workers`, and `store`: another server's, `{ url, prefix }`, or `{ dataDir }` for
- * the private Redis.
+ * `limits`, `tls`, `workers`, `command` (see spawnFanwire), and `store`: another server's,
+ * `{ url, prefix }`, or `{ dataDir }` for the private Redis.
  */
 export async function startServer(options = {}) {
   const { login = "jwt" } = options;
@@ -151,7 +151,7 @@ export async function startServer(options = {}) {
     FANWIRE_DATA_DIR: store.dataDir ?? temporaryFolder(),
     ...options.env,
   };
-  const child = spawnFanwire(serveArguments(options), { store, env });
+  const child = spawnFanwire(serveArguments(options), { store, env, command: options.command });
   try {
     await waitFor(() => /ready at \S+\n/.test(child.stdout) || child.status, "it to be ready");
     if (child.status) {

@@ -59,6 +59,7 @@ static table *open_table(FILE *file, const struct layout *layout, const char *pa
     progress_show(&report->progress, "reading the file");
     table *table = table_open(file, layout, report->options->columns, &message);
     progress_clear(&report->progress);
+    report->progress = (progress){0}; // so that the count of rows shows at once
     char *rest = buffer_text(&message);
     if (!table) {
         log_fatal("%s: %s. Nothing was changed", strcmp(path, "-") ? path : "standard input", rest);
