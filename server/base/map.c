@@ -42,20 +42,24 @@ void *map_get(const map *map, const char *key) {
 }
 
 void map_get_many(const map *map, const char *const *keys, size_t count, void **values) {
-    const UT_hash_table *table = map->entries ? map->entries->hh.tbl : NULL;
+    if (!map->entries) {
+        memset(values, 0, count * sizeof *values);
+        return;
+    }
+    const UT_hash_table *table = map->entries->hh.tbl;
     unsigned hashes[MAP_MANY_MAX];
     const UT_hash_bucket *buckets[MAP_MANY_MAX];
-    for (size_t i = 0; table && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         hashes[i] = keyed_hash(keys[i], strlen(keys[i]));
         unsigned place = 0;
         HASH_TO_BKT(hashes[i], table->num_buckets, place);
         buckets[i] = &table->buckets[place];
         memory_prefetch_line(buckets[i]);
     }
-    for (size_t i = 0; table && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         memory_prefetch(buckets[i]->hh_head, sizeof(map_entry));
     }
-    for (size_t i = 0; table && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const UT_hash_handle *head = buckets[i]->hh_head;
         memory_prefetch(head && head->hashv != hashes[i] ? head->hh_next : NULL, sizeof(map_entry));
     }

@@ -59,6 +59,11 @@ static int64_t *refusals_of(const request *request) {
     return dispatch_http_allowance(request->app->dispatcher, caller);
 }
 
+static int64_t wait_after_refusals(const call *call) {
+    int64_t refusals = *refusals_of(&call->request); // a copy, as this token is not refused yet
+    return dispatch_spend(call, &refusals);
+}
+
 static void on_confirmed(void *context, struct verdict verdict) {
     api_call *api = context;
     if (verdict.error) {
@@ -75,9 +80,9 @@ static void on_read(void *context, identity *identity, struct verdict verdict) {
     api_call *api = context;
     request *request = &api->call->request;
     api->identity = identity;
-    int64_t refusals = *refusals_of(request); // a copy, as this token is not refused yet
-    int64_t wait_ms = dispatch_spend(api->call, &refusals);
-    if (wait_ms && !(identity && identity->role == ROLE_BACKEND)) {
+    int64_t wait_ms =
+        identity && identity->role == ROLE_BACKEND ? 0 : wait_after_refusals(api->call);
+    if (wait_ms) {
         request_fail_for_now(request, ERROR_RATE_LIMITED, wait_ms,
                              "too many tokens from this address have been refused");
     } else if (verdict.error) {

@@ -24,8 +24,7 @@ static const struct field user_fields[] = {
     {"suspended", FIELD_TEXT, "suspended issuspended banned isbanned"},
     [CREATED] = {"created", FIELD_TIME,
                  "created createdat createdon datecreated joined joinedat datejoined registered "
-                 "registeredat "
-                 "signupdate insertedat time timestamp"},
+                 "registeredat signupdate insertedat time timestamp"},
     [PINS] = {PINS_COLUMN, FIELD_TEXT, "pinnedfields"},
 };
 

@@ -92,13 +92,7 @@ end
 ---@param this Side
 ---@return integer
 function decide.unfollow(this)
-  if not this.me.is_live then
-    return outcome.UNCHANGED
-  elseif this.tie and side.remove(this, "requests") then
-    side.note(this, "withdrew")
-    return outcome.CHANGED
-  end
-  return changed_if(side.drop_fan(this))
+  return changed_if(this.me.is_live and (side.withdraw(this) or side.drop_fan(this)))
 end
 
 ---@param this Side

@@ -51,9 +51,7 @@ local function mirror_block_and_mute(this, view)
   local cuts = view.blocks and (is_new or side.since(this, "requests")
     or redis.call("ZSCORE", this.me.base .. "fans", this.other))
   if cuts then
-    if side.since(this, "requests") then
-      side.note(this, "withdrew")
-    end
+    side.withdraw(this)
     side.cut(this)
   end
   if is_new then

@@ -210,6 +210,17 @@ function side.drop_fan(this)
   return true
 end
 
+--- Ends the other's request on its own behalf, and returns whether there was one.
+---@param this Side
+---@return boolean
+function side.withdraw(this)
+  local had_asked = this.tie and side.remove(this, "requests")
+  if had_asked then
+    side.note(this, "withdrew")
+  end
+  return had_asked
+end
+
 --- What a block does on each side.
 ---@param this Side
 function side.cut(this)
